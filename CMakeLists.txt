@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(wattshed VERSION 0.1.0 DESCRIPTION "Energy-aware placement of stream processing jobs" LANGUAGES CXX)
+
+option(WATTSHED_TESTS "Build the unit tests" OFF)
+option(WATTSHED_BENCHMARKS "Build the benchmarks" OFF)
+option(WATTSHED_WERROR "Treat compiler warnings as errors" OFF)
+set(WATTSHED_SANITIZERS "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+foreach(folder model placement cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(WATTSHED_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WATTSHED_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/wattshed)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})

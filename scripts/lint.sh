@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs every linter, the quick ones first. `make lint` installs them and configures build/.
+set -euo pipefail
+
+list=scripts/list-files.sh
+
+echo "clang-format"
+$list '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
+echo "shellcheck"
+$list '*.sh' .ci/run | xargs shellcheck
+echo "flake8"
+$list '*.py' | xargs "$PYTHON" -m flake8 --max-line-length 120
+echo "mypy"
+$list '*.py' ':!tests' | xargs "$PYTHON" -m mypy --strict
+echo "clang-tidy"
+$list '*.cpp' | xargs "$PYTHON" scripts/tidy.py --jobs "$JOBS" build
