@@ -1,0 +1,225 @@
+#include "model/checker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/job_graph.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+// Sums of task sizes are not exact in floating point.
+constexpr double kCpuSlack = 1e-7;
+constexpr double kMemorySlack = 1;
+
+/// Calls `visit(operator, node name)` for each task that has a node.
+template <typename Visit>
+void forEachTask(const PlacedJob& job, Visit visit) {
+  for (const Operator& op : job.spec->operators) {
+    const auto nodes = job.assignments->find(op.name);
+    if (nodes == job.assignments->end()) continue;
+    for (const std::string& node : nodes->second) visit(op, node);
+  }
+}
+
+/// Raises each receiving task's arrival time to that of its slowest sender on this stream.
+void propagate(const LinkTable& links, Grouping grouping, const std::vector<std::string>& senders,
+               const std::vector<double>& sent, const std::vector<std::string>& receivers,
+               std::vector<double>& arrival) {
+  if (grouping == Grouping::Forward) {
+    for (std::size_t task = 0; task < receivers.size(); ++task) {
+      arrival[task] = std::max(arrival[task], sent[task] + links.latencyMs(senders[task], receivers[task]));
+    }
+    return;
+  }
+  std::map<std::string_view, double> leaving;
+  for (std::size_t task = 0; task < senders.size(); ++task) {
+    leaving[senders[task]] = std::max(leaving[senders[task]], sent[task]);
+  }
+  std::map<std::string_view, double> reaching;
+  for (std::size_t task = 0; task < (grouping == Grouping::Global ? 1 : receivers.size()); ++task) {
+    const auto [slowest, isNew] = reaching.emplace(receivers[task], 0);
+    if (isNew) {
+      for (const auto& [node, ms] : leaving) {
+        slowest->second = std::max(slowest->second, ms + links.latencyMs(node, receivers[task]));
+      }
+    }
+    arrival[task] = std::max(arrival[task], slowest->second);
+  }
+}
+
+struct EngineUse {
+  Resources used{};
+  std::set<const PlacedJob*> jobs{};
+};
+
+std::optional<std::string> engineOverload(const Node& node, const EngineOffer& offer, const EngineUse& use) {
+  if (offer.cpu && use.used.cpu / node.speed > *offer.cpu + kCpuSlack * node.cpu) {
+    return fmt::format("{} would use more than the {} cores that it has on {}", offer.engine, *offer.cpu, node.name);
+  }
+  if (offer.memory && use.used.memory > *offer.memory + kMemorySlack) {
+    return fmt::format("{} would use more than the {} that it has on {}", offer.engine, formatMemory(*offer.memory),
+                       node.name);
+  }
+  if (offer.slots && use.jobs.size() > static_cast<std::size_t>(*offer.slots)) {
+    return fmt::format("{} has {} slots on {} for {}", offer.engine, *offer.slots, node.name,
+                       counted(use.jobs.size(), "job"));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool Verdict::feasible() const { return std::ranges::all_of(jobs, &JobVerdict::feasible); }
+
+Checker::Checker(const Fleet& fleet) : fleet_(fleet), links_(fleet) {
+  for (const Node& each : fleet.nodes) nodeIndex_.emplace(each.name, nodeIndex_.size());
+}
+
+const Node* Checker::node(const std::string& name) const {
+  const auto found = nodeIndex_.find(name);
+  return found == nodeIndex_.end() ? nullptr : &fleet_.nodes[found->second];
+}
+
+Verdict Checker::cost(std::span<const PlacedJob> jobs) const {
+  Verdict verdict{.nodes = std::vector<NodeUse>(fleet_.nodes.size())};
+  for (const PlacedJob& job : jobs) {
+    forEachTask(job, [&](const Operator& op, const std::string& name) {
+      const auto found = nodeIndex_.find(name);
+      if (found == nodeIndex_.end() || fleet_.nodes[found->second].down) return;
+      verdict.nodes[found->second].used += {op.cpu, op.memory};
+      ++verdict.nodes[found->second].tasks;
+    });
+  }
+  for (std::size_t i = 0; i < fleet_.nodes.size(); ++i) {
+    NodeUse& use = verdict.nodes[i];
+    use.utilization = fleet_.nodes[i].utilization(use.used.cpu);
+    use.watts = fleet_.nodes[i].watts(use.used.cpu, use.tasks > 0);
+    verdict.watts += use.watts;
+  }
+  return verdict;
+}
+
+std::map<std::pair<std::string, std::string>, std::string> Checker::exceededLimits(
+    std::span<const PlacedJob> jobs) const {
+  std::map<std::pair<std::string, std::string>, std::string> found;
+  const std::vector<NodeUse> uses = cost(jobs).nodes;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    const Node& host = fleet_.nodes[i];
+    if (uses[i].tasks == 0) continue;
+    if (uses[i].utilization > fleet_.maxUtilization + kCpuSlack) {
+      found[{host.name, ""}] = fmt::format("{} is at {:.0f}% CPU, over maxUtilization ({:.0f}%)", host.name,
+                                           100 * uses[i].utilization, 100 * fleet_.maxUtilization);
+    } else if (const double over = host.background.memory + uses[i].used.memory - host.memory; over > kMemorySlack) {
+      found[{host.name, ""}] = fmt::format("{} lacks {} of memory", host.name, formatMemory(over));
+    }
+  }
+  std::map<std::pair<std::string, std::string>, EngineUse> engineUses;
+  for (const PlacedJob& job : jobs) {
+    if (job.spec->engine.empty()) continue;
+    forEachTask(job, [&](const Operator& op, const std::string& name) {
+      EngineUse& use = engineUses[{name, job.spec->engine}];
+      use.used += {op.cpu, op.memory};
+      use.jobs.insert(&job);
+    });
+  }
+  for (const auto& [where, use] : engineUses) {
+    const Node* host = node(where.first);
+    const EngineOffer* offer = host == nullptr || host->down ? nullptr : host->engineOffer(where.second);
+    if (offer == nullptr) continue;
+    if (const auto overload = engineOverload(*host, *offer, use)) found[where] = *overload;
+  }
+  return found;
+}
+
+void Checker::checkOperator(const JobSpec& job, const Operator& op, const std::vector<std::string>& nodes,
+                            std::vector<std::string>& faults) const {
+  std::map<std::string, int> tasks;
+  for (const std::string& name : nodes) ++tasks[name];
+  for (const auto& [name, count] : tasks) {
+    const Node* host = node(name);
+    if (host == nullptr) {
+      faults.push_back(name + " has left the fleet");
+    } else if (host->down) {
+      faults.push_back(name + " is down");
+    } else if (!job.engine.empty() && host->engineOffer(job.engine) == nullptr) {
+      faults.push_back(fmt::format("{} no longer runs {}", name, job.engine));
+    } else if (!matchesSelector(host->labels, op.nodeSelector)) {
+      faults.push_back(fmt::format("{} does not match the nodeSelector of {}", name, op.name));
+    } else if (count > op.maxPerNode.value_or(count)) {
+      faults.push_back(fmt::format("{} has {} tasks of {}, over its maxPerNode", name, count, op.name));
+    }
+  }
+}
+
+double Checker::latencyMs(const PlacedJob& job) const {
+  const std::vector<Operator>& operators = job.spec->operators;
+  const auto nodesOf = [&](std::size_t op) -> const auto& { return job.assignments->at(operators[op].name); };
+  const JobGraph graph(*job.spec);
+  std::vector<std::vector<double>> arrivals(operators.size());
+  double slowest = 0;
+  for (const std::size_t op : graph.order) {
+    const bool hasOrigin = !operators[op].origin.empty() && !operators[op].system;
+    for (const std::string& name : nodesOf(op)) {
+      arrivals[op].push_back(hasOrigin ? links_.latencyMs(operators[op].origin, name) : 0);
+    }
+    for (const Stream& stream : graph.inputs[op]) {
+      propagate(links_, stream.grouping, nodesOf(stream.from), arrivals[stream.from], nodesOf(op), arrivals[op]);
+    }
+    slowest = std::max(slowest, std::ranges::max(arrivals[op]));
+  }
+  for (const Stream& stream : graph.offPath) {
+    std::vector<double> hop(arrivals[stream.to].size());
+    propagate(links_, stream.grouping, nodesOf(stream.from), arrivals[stream.from], nodesOf(stream.to), hop);
+    if (std::ranges::max(hop) == kUnreachable) return kUnreachable;
+  }
+  return slowest;
+}
+
+JobVerdict Checker::checkAlone(const PlacedJob& job) const {
+  JobVerdict verdict{.latencyMs = kUnreachable};
+  bool complete = true;
+  for (const Operator& op : job.spec->operators) {
+    const auto nodes = job.assignments->find(op.name);
+    if (nodes == job.assignments->end() || nodes->second.size() != static_cast<std::size_t>(op.parallelism)) {
+      verdict.faults.push_back(op.name + " does not have exactly one node per task");
+      complete = false;
+    } else {
+      checkOperator(*job.spec, op, nodes->second, verdict.faults);
+    }
+  }
+  if (!complete) return verdict;
+  if (job.assignments->size() != job.spec->operators.size()) {
+    verdict.faults.emplace_back("tasks are assigned for an operator that the job does not have");
+  }
+  verdict.latencyMs = latencyMs(job);
+  if (verdict.latencyMs == kUnreachable) verdict.faults.emplace_back("a stream crosses an unreachable link");
+  return verdict;
+}
+
+std::vector<std::vector<std::string>> Checker::overloads(std::span<const PlacedJob> jobs) const {
+  const auto exceeded = exceededLimits(jobs);
+  std::vector<std::vector<std::string>> result(jobs.size());
+  for (std::size_t i = 0; i < jobs.size() && !exceeded.empty(); ++i) {
+    for (const auto& entry : tasksPerNode(*jobs[i].assignments)) {
+      auto found = exceeded.find({entry.first, ""});
+      if (found == exceeded.end()) found = exceeded.find({entry.first, jobs[i].spec->engine});
+      if (found != exceeded.end()) result[i].push_back(found->second);
+    }
+  }
+  return result;
+}
+
+Verdict Checker::check(std::span<const PlacedJob> jobs) const {
+  Verdict verdict = cost(jobs);
+  auto overloaded = overloads(jobs);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    verdict.jobs.emplace_back(checkAlone(jobs[i])).overloads = std::move(overloaded[i]);
+  }
+  return verdict;
+}
+
+}  // namespace wattshed

@@ -1,0 +1,81 @@
+// What a placement costs and which hard constraints it breaks, worked out plainly and by name. It shares no state
+// and no shortcut with the strategies, and nothing is printed or published without passing through it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/fleet.h"
+#include "model/link_table.h"
+#include "model/placement.h"
+
+namespace wattshed {
+
+/// Borrows what it points to.
+struct PlacedJob {
+  const JobSpec* spec = nullptr;
+  const Assignments* assignments = nullptr;
+};
+
+struct NodeUse {
+  /// Our tasks' reference cores and bytes.
+  Resources used{};
+  std::size_t tasks = 0;
+  double utilization = 0;
+  double watts = 0;
+};
+
+struct JobVerdict {
+  /// Of the slowest path; kUnreachable if a stream crosses an unreachable link or a task has no node.
+  double latencyMs = 0;
+  /// Constraints that the job breaks by itself.
+  std::vector<std::string> faults{};
+  /// Limits that are exceeded, by all jobs together, on nodes where this one has a task.
+  std::vector<std::string> overloads{};
+
+  bool feasible() const { return faults.empty() && overloads.empty(); }
+  /// Precondition: not feasible.
+  const std::string& firstProblem() const { return faults.empty() ? overloads.front() : faults.front(); }
+};
+
+struct Verdict {
+  /// Modelled, over all nodes.
+  double watts = 0;
+  /// In the order of the fleet's nodes, and of the jobs given.
+  std::vector<NodeUse> nodes{};
+  std::vector<JobVerdict> jobs{};
+
+  bool feasible() const;
+};
+
+/// Borrows the fleet.
+class Checker {
+ public:
+  explicit Checker(const Fleet& fleet);
+
+  Verdict check(std::span<const PlacedJob> jobs) const;
+  /// Watts and use of each node only, which is much quicker.
+  Verdict cost(std::span<const PlacedJob> jobs) const;
+  /// Latency and faults of one job, without overloads.
+  JobVerdict checkAlone(const PlacedJob& job) const;
+  /// For each job, its `JobVerdict::overloads`.
+  std::vector<std::vector<std::string>> overloads(std::span<const PlacedJob> jobs) const;
+
+  /// Null if the fleet has no such node.
+  const Node* node(const std::string& name) const;
+
+ private:
+  /// By node, and by engine where only that engine's share is exceeded.
+  std::map<std::pair<std::string, std::string>, std::string> exceededLimits(std::span<const PlacedJob> jobs) const;
+  void checkOperator(const JobSpec& job, const Operator& op, const std::vector<std::string>& nodes,
+                     std::vector<std::string>& faults) const;
+  double latencyMs(const PlacedJob& job) const;
+
+  const Fleet& fleet_;
+  LinkTable links_;
+  std::unordered_map<std::string, std::size_t> nodeIndex_;
+};
+
+}  // namespace wattshed

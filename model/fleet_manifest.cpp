@@ -1,0 +1,187 @@
+#include "model/fleet_manifest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/device_profiles.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+constexpr double kMaxWatts = 1e6;
+constexpr double kMaxLatencyMs = 1e9;
+
+PowerCurve readPower(const Field& field, std::vector<std::string>& warnings) {
+  field.allow({"watts", "standbyWatts", "profile"});
+  PowerCurve power;
+  if (const auto profile = field.find("profile")) {
+    if (field.find("watts")) profile->fail("give either a profile or watts, not both");
+    power = readDeviceProfile(*profile);
+  } else {
+    const Field points = field["watts"];
+    for (const Field& point : points.items()) power.watts.push_back(point.number(0, kMaxWatts));
+    if (power.watts.size() < 2 || power.watts.size() > 1001)
+      points.fail("needs 2 to 1001 points, from idle to full load");
+    if (power.peak() < power.watts.front()) {
+      warnings.push_back(
+          locatedText(points.location(), "the curve ends below its start; it runs from idle to full load"));
+    }
+  }
+  if (const auto standby = field.find("standbyWatts")) power.standbyWatts = standby->number(0, kMaxWatts);
+  return power;
+}
+
+Resources readBackground(const Field& field, const Node& node) {
+  field.allow({"cpu", "memory"});
+  Resources background;
+  if (const auto cpu = field.find("cpu")) {
+    background.cpu = cpu->cpu();
+    if (background.cpu > node.cpu) cpu->fail(fmt::format("is more than the node's {} cores", node.cpu));
+  }
+  if (const auto memory = field.find("memory")) {
+    background.memory = memory->memory();
+    if (background.memory > node.memory) memory->fail("is more than the node's " + formatMemory(node.memory));
+  }
+  return background;
+}
+
+Node readNode(const Field& field, const Fleet& fleet, std::vector<std::string>& warnings) {
+  field.allow({"name", "zone", "labels", "aliases", "cpu", "memory", "speed", "background", "power", "cordoned"});
+  Node node{.name = field["name"].name(), .cpu = field["cpu"].cpu(), .memory = field["memory"].memory()};
+  if (node.cpu < 1e-3) field["cpu"].fail("a node needs at least 1m of CPU");
+  if (node.memory == 0) field["memory"].fail("a node needs some memory");
+  if (node.memory < kMebibyte) {
+    warnings.push_back(locatedText(field["memory"].location(), "this is less than 1Mi; a bare number means bytes"));
+  }
+  if (const auto zone = field.find("zone")) node.zone = zone->name();
+  if (const auto labels = field.find("labels")) node.labels = labels->labels();
+  if (const auto aliases = field.find("aliases")) node.aliases = aliases->names();
+  if (const auto speed = field.find("speed")) node.speed = speed->number(1e-6, 1e6);
+  if (const auto background = field.find("background")) node.background = readBackground(*background, node);
+  if (const auto cordoned = field.find("cordoned")) node.cordoned = cordoned->flag();
+  const PowerCurve* ruled = field.find("power") ? nullptr : fleet.ruledPower(node.labels);
+  node.power = ruled != nullptr ? *ruled : readPower(field["power"], warnings);
+  return node;
+}
+
+void requireDistinctNames(const std::vector<Field>& fields, const std::vector<Node>& nodes) {
+  std::map<std::string, std::size_t> owners;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (const auto [owner, isNew] = owners.emplace(nodes[i].name, i); !isNew) {
+      fields[i]["name"].fail(fmt::format("duplicate node {}; the first is on line {}", inQuotes(nodes[i].name),
+                                         fields[owner->second].location().line));
+    }
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (owners.contains(nodes[i].zone)) fields[i]["zone"].fail(inQuotes(nodes[i].zone) + " is also the name of a node");
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const Field& alias : fields[i].itemsOf("aliases")) {
+      const std::size_t owner = owners.emplace(alias.name(), i).first->second;
+      if (owner != i) alias.fail(inQuotes(alias.name()) + " already stands for node " + inQuotes(nodes[owner].name));
+    }
+  }
+}
+
+std::vector<Link> readLinks(const Field& spec) {
+  std::vector<Link> links;
+  std::map<std::pair<std::string, std::string>, double> seen;
+  std::set<std::string> ends;
+  for (const Field& field : spec.itemsOf("links")) {
+    Link link = readLink(field);
+    const auto [earlier, isNew] = seen.emplace(std::minmax(link.a, link.b), link.latencyMs);
+    if (earlier->second != link.latencyMs) {
+      field["between"].fail(fmt::format("{} and {} already have a link with another latency; a link holds both ways",
+                                        inQuotes(link.a), inQuotes(link.b)));
+    }
+    ends.insert({link.a, link.b});
+    if (ends.size() > kMaxLinkEnds) field.fail(fmt::format("links name at most {} nodes and zones", kMaxLinkEnds));
+    if (isNew) links.push_back(std::move(link));
+  }
+  return links;
+}
+
+Value writeNode(const Node& node, const Fleet& fleet) {
+  Value out = Value::map({{"name", node.name}});
+  out.setIfAny("zone", node.zone);
+  out.setIfAny("labels", node.labels);
+  out.setIfAny("aliases", node.aliases);
+  out.set("cpu", node.cpu);
+  out.set("memory", memoryQuantity(node.memory));
+  if (node.speed != 1) out.set("speed", node.speed);
+  if (node.background != Resources{}) {
+    out.set("background",
+            Value::map({{"cpu", node.background.cpu}, {"memory", memoryQuantity(node.background.memory)}}));
+  }
+  const PowerCurve* ruled = fleet.ruledPower(node.labels);
+  if (ruled == nullptr || *ruled != node.power) out.set("power", writePower(node.power));
+  if (node.cordoned) out.set("cordoned", true);
+  return out;
+}
+
+}  // namespace
+
+Link readLink(const Field& field) {
+  field.allow({"between", "latencyMs", "unreachable"});
+  const std::vector<std::string> ends = field["between"].names();
+  if (ends.size() != 2) field["between"].fail("needs exactly two names, each a node or a zone");
+  const auto unreachable = field.find("unreachable");
+  if (!unreachable || !unreachable->flag()) return {ends[0], ends[1], field["latencyMs"].number(0, kMaxLatencyMs)};
+  if (field.find("latencyMs")) unreachable->fail("an unreachable link has no latencyMs");
+  return {ends[0], ends[1], kUnreachable};
+}
+
+Fleet readFleet(const Field& manifest, std::vector<std::string>& warnings) {
+  Fleet fleet{.metadata = readEnvelope(manifest, "Fleet")};
+  const Field spec = manifest["spec"];
+  spec.allow({"maxUtilization", "defaultLatencyMs", "nodes", "links", "powerRules"});
+  if (const auto most = spec.find("maxUtilization")) fleet.maxUtilization = most->positive(1);
+  if (const auto latency = spec.find("defaultLatencyMs")) fleet.defaultLatencyMs = latency->number(0, kMaxLatencyMs);
+  for (const Field& rule : spec.itemsOf("powerRules")) {
+    const auto selector = rule.allow({"nodeSelector", "power"}).find("nodeSelector");
+    fleet.powerRules.push_back({selector ? selector->labels() : Labels{}, readPower(rule["power"], warnings)});
+  }
+  const std::vector<Field> nodes = fleet.powerRules.empty() ? spec["nodes"].items() : spec.itemsOf("nodes");
+  if (nodes.size() > kMaxNodes) spec["nodes"].fail("a fleet has at most " + counted(kMaxNodes, "node"));
+  for (const Field& node : nodes) fleet.nodes.push_back(readNode(node, fleet, warnings));
+  requireDistinctNames(nodes, fleet.nodes);
+  fleet.links = readLinks(spec);
+  return fleet;
+}
+
+Value writePower(const PowerCurve& power) {
+  Value out = power.profile.empty() ? Value::map({{"watts", power.watts}}) : Value::map({{"profile", power.profile}});
+  out.set("standbyWatts", power.standbyWatts);
+  return out;
+}
+
+Value writeLink(const Link& link) {
+  Value out = Value::map({{"between", std::vector{link.a, link.b}}});
+  if (link.latencyMs == kUnreachable) {
+    out.set("unreachable", true);
+  } else {
+    out.set("latencyMs", link.latencyMs);
+  }
+  return out;
+}
+
+Value writeFleet(const Fleet& fleet) {
+  Value nodes = Value::list();
+  for (const Node& node : fleet.nodes) nodes.push(writeNode(node, fleet));
+  Value links = Value::list();
+  for (const Link& link : fleet.links) links.push(writeLink(link));
+  Value rules = Value::list();
+  for (const PowerRule& rule : fleet.powerRules) {
+    rules.push(Value::map({{"nodeSelector", rule.nodeSelector}, {"power", writePower(rule.power)}}));
+  }
+  Value spec = Value::map({{"maxUtilization", fleet.maxUtilization}, {"defaultLatencyMs", fleet.defaultLatencyMs}});
+  spec.set("nodes", std::move(nodes));
+  spec.setIfAny("links", std::move(links));
+  spec.setIfAny("powerRules", std::move(rules));
+  return writeEnvelope("Fleet", fleet.metadata, std::move(spec));
+}
+
+}  // namespace wattshed

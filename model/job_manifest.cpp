@@ -1,0 +1,144 @@
+#include "model/job_manifest.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "model/job_graph.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+// In the order of Grouping.
+constexpr std::array<std::string_view, 10> kGroupings{"shuffle",        "fields", "all",    "none",    "rescale",
+                                                      "localOrShuffle", "direct", "custom", "forward", "global"};
+
+using OperatorIndex = std::map<std::string, std::size_t>;
+
+int taskCount(const Field& field) { return static_cast<int>(field.integer(1, kMaxTasksPerJob)); }
+
+Operator readOperator(const Field& field, std::vector<std::string>& warnings) {
+  field.allow({"name", "parallelism", "cpu", "memory", "origin", "nodeSelector", "maxPerNode", "system", "pinned"});
+  Operator op{.name = field["name"].name(), .cpu = field["cpu"].cpu(), .memory = field["memory"].memory()};
+  if (op.memory > 0 && op.memory < kMebibyte / 8) {
+    warnings.push_back(locatedText(field["memory"].location(), "this is very little; a bare number means bytes"));
+  }
+  if (const auto parallelism = field.find("parallelism")) op.parallelism = taskCount(*parallelism);
+  if (const auto origin = field.find("origin")) op.origin = origin->name();
+  if (const auto selector = field.find("nodeSelector")) op.nodeSelector = selector->labels();
+  if (const auto most = field.find("maxPerNode")) op.maxPerNode = taskCount(*most);
+  if (const auto system = field.find("system")) op.system = system->flag();
+  if (const auto pinned = field.find("pinned")) op.pinned = pinned->flag();
+  return op;
+}
+
+std::size_t operatorNamed(const Field& field, const OperatorIndex& operators) {
+  const std::string name = field.name();
+  if (const auto found = operators.find(name); found != operators.end()) return found->second;
+  std::vector<std::string> names;
+  names.reserve(operators.size());
+  for (const auto& entry : operators) names.push_back(entry.first);
+  field.fail("unknown operator " + inQuotes(name) + suggestion(name, names));
+}
+
+Stream readStream(const Field& field, const JobSpec& job, const OperatorIndex& operators) {
+  field.allow({"from", "to", "grouping"});
+  Stream stream{operatorNamed(field["from"], operators), operatorNamed(field["to"], operators)};
+  if (const auto grouping = field.find("grouping"))
+    stream.grouping = static_cast<Grouping>(grouping->oneOf(kGroupings));
+  const Operator& from = job.operators[stream.from];
+  const Operator& to = job.operators[stream.to];
+  if (stream.grouping == Grouping::Forward && from.parallelism != to.parallelism) {
+    field["grouping"].fail(fmt::format("forward needs equal parallelism, but {} has {} and {} has {}",
+                                       inQuotes(from.name), from.parallelism, inQuotes(to.name), to.parallelism));
+  }
+  return stream;
+}
+
+Value writeOperator(const Operator& op) {
+  Value out = Value::map(
+      {{"name", op.name}, {"parallelism", op.parallelism}, {"cpu", op.cpu}, {"memory", memoryQuantity(op.memory)}});
+  out.setIfAny("origin", op.origin);
+  out.setIfAny("nodeSelector", op.nodeSelector);
+  out.set("maxPerNode", op.maxPerNode);
+  if (op.system) out.set("system", true);
+  if (op.pinned) out.set("pinned", true);
+  return out;
+}
+
+}  // namespace
+
+Weights readWeights(const Field& field) {
+  field.allow({"resource", "network", "power"});
+  const auto weight = [&](std::string_view name) {
+    const auto given = field.find(name);
+    return given ? given->number(0, 1e6) : 1.0;
+  };
+  return {weight("resource"), weight("network"), weight("power")};
+}
+
+JobSpec readJobSpec(const Field& spec, std::vector<std::string>& warnings) {
+  spec.allow({"engine", "nameInEngine", "minThroughput", "maxLatencyMs", "weights", "operators", "streams"});
+  JobSpec job;
+  if (const auto engine = spec.find("engine")) job.engine = engine->name();
+  if (const auto name = spec.find("nameInEngine")) job.nameInEngine = name->name();
+  if (const auto least = spec.find("minThroughput")) job.minThroughput = least->number();
+  if (const auto most = spec.find("maxLatencyMs")) job.maxLatencyMs = most->number();
+  if (const auto weights = spec.find("weights")) job.weights = readWeights(*weights);
+
+  OperatorIndex operators;
+  for (const Field& field : spec["operators"].items()) {
+    const Operator& op = job.operators.emplace_back(readOperator(field, warnings));
+    if (!operators.emplace(op.name, operators.size()).second)
+      field["name"].fail("duplicate operator " + inQuotes(op.name));
+  }
+  if (job.operators.empty()) spec["operators"].fail("a job needs at least one operator");
+  if (job.taskCount() > kMaxTasksPerJob)
+    spec["operators"].fail("a job has at most " + counted(kMaxTasksPerJob, "task"));
+
+  const std::vector<Field> streams = spec.itemsOf("streams");
+  for (const Field& field : streams) job.streams.push_back(readStream(field, job, operators));
+  const JobGraph graph(job);
+  for (const std::size_t i : graph.backEdges) {
+    const Stream& stream = job.streams[i];
+    warnings.push_back(
+        locatedText(streams[i].location(),
+                    fmt::format("the stream from {} to {} closes a cycle; it is left out of order and latency",
+                                inQuotes(job.operators[stream.from].name), inQuotes(job.operators[stream.to].name))));
+  }
+  return job;
+}
+
+StreamJob readJob(const Field& manifest, std::vector<std::string>& warnings) {
+  Metadata metadata = readEnvelope(manifest, "StreamJob");
+  return {std::move(metadata), readJobSpec(manifest["spec"], warnings)};
+}
+
+Value writeWeights(const Weights& weights) {
+  return Value::map({{"resource", weights.resource}, {"network", weights.network}, {"power", weights.power}});
+}
+
+Value writeJobSpec(const JobSpec& spec) {
+  Value out = Value::map();
+  out.setIfAny("engine", spec.engine);
+  out.setIfAny("nameInEngine", spec.nameInEngine);
+  out.set("minThroughput", spec.minThroughput);
+  out.set("maxLatencyMs", spec.maxLatencyMs);
+  out.set("weights", writeWeights(spec.weights));
+  Value operators = Value::list();
+  for (const Operator& op : spec.operators) operators.push(writeOperator(op));
+  out.set("operators", std::move(operators));
+  Value streams = Value::list();
+  for (const Stream& stream : spec.streams) {
+    streams.push(Value::map({{"from", spec.operators[stream.from].name},
+                             {"to", spec.operators[stream.to].name},
+                             {"grouping", kGroupings.at(static_cast<std::size_t>(stream.grouping))}}));
+  }
+  out.setIfAny("streams", std::move(streams));
+  return out;
+}
+
+Value writeJob(const StreamJob& job) { return writeEnvelope("StreamJob", job.metadata, writeJobSpec(job.spec)); }
+
+}  // namespace wattshed

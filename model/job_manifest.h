@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/stream_job.h"
+
+namespace wattshed {
+
+/// Appends to `warnings` what is legal but probably not meant.
+StreamJob readJob(const Field& manifest, std::vector<std::string>& warnings);
+JobSpec readJobSpec(const Field& spec, std::vector<std::string>& warnings);
+Weights readWeights(const Field& field);
+
+Value writeJob(const StreamJob& job);
+Value writeJobSpec(const JobSpec& spec);
+Value writeWeights(const Weights& weights);
+
+}  // namespace wattshed

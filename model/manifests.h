@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/fleet.h"
+#include "model/stream_job.h"
+
+namespace wattshed {
+
+/// The Fleet and the StreamJobs of any number of files, jobs in the order given.
+class Manifests {
+ public:
+  /// Reads YAML documents, JSON or a `kind: List`. Throws InputError, also for a second Fleet or a repeated job.
+  void read(std::string_view bytes, const std::string& file);
+  /// For planning, where nothing else can supply a Fleet or the places that jobs name as their origin.
+  void requireComplete() const;
+
+  std::optional<Fleet> fleet;
+  std::vector<StreamJob> jobs;
+  std::vector<std::string> warnings;
+
+ private:
+  void add(const Field& manifest);
+  void remember(const std::string& what, const Location& where);
+
+  std::vector<std::string> files_;
+  std::map<std::string, Location> declarations_;
+  std::map<std::string, Location> origins_;
+};
+
+}  // namespace wattshed

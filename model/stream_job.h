@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/metadata.h"
+
+namespace wattshed {
+
+constexpr std::size_t kMaxTasksPerJob = 100'000;
+
+enum class Grouping : std::uint8_t {
+  Shuffle,
+  Fields,
+  All,
+  None,
+  Rescale,
+  LocalOrShuffle,
+  Direct,
+  Custom,
+  /// Task i to task i.
+  Forward,
+  /// Every task to task 0.
+  Global,
+};
+
+struct Operator {
+  std::string name{};
+  int parallelism = 1;
+  /// Reference cores per task.
+  double cpu = 0;
+  /// Bytes per task.
+  double memory = 0;
+  /// The node or zone that its input comes from, if any.
+  std::string origin{};
+  Labels nodeSelector{};
+  std::optional<int> maxPerNode{};
+  /// Takes resources, but is on no path and is no sink: an acker.
+  bool system = false;
+  /// Once placed, its tasks stay for as long as their nodes can hold them.
+  bool pinned = false;
+
+  bool operator==(const Operator&) const = default;
+};
+
+/// Its ends are indices into the job's operators.
+struct Stream {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  Grouping grouping = Grouping::Shuffle;
+
+  bool operator==(const Stream&) const = default;
+};
+
+/// PowerStorm's three weights.
+struct Weights {
+  double resource = 1;
+  double network = 1;
+  double power = 1;
+
+  bool operator==(const Weights&) const = default;
+};
+
+struct JobSpec {
+  /// If set, the job runs only on nodes that this engine reports.
+  std::string engine{};
+  /// What the engine calls the job, where that is no valid Kubernetes name.
+  std::string nameInEngine{};
+  /// Tuples per second, summed over the sinks.
+  std::optional<double> minThroughput{};
+  std::optional<double> maxLatencyMs{};
+  Weights weights{};
+  std::vector<Operator> operators{};
+  std::vector<Stream> streams{};
+
+  std::size_t taskCount() const {
+    std::size_t tasks = 0;
+    for (const Operator& op : operators) tasks += static_cast<std::size_t>(op.parallelism);
+    return tasks;
+  }
+  bool operator==(const JobSpec&) const = default;
+};
+
+/// `name` in the default namespace, else `namespace/name`.
+inline std::string jobId(std::string_view namespaceName, std::string_view name) {
+  if (namespaceName.empty() || namespaceName == kDefaultNamespace) return std::string(name);
+  return std::string(namespaceName).append("/").append(name);
+}
+
+struct StreamJob {
+  Metadata metadata{};
+  JobSpec spec{};
+
+  std::string id() const { return jobId(metadata.namespaceName, metadata.name); }
+  std::string namespaceName() const {
+    return metadata.namespaceName.empty() ? std::string(kDefaultNamespace) : metadata.namespaceName;
+  }
+  bool operator==(const StreamJob&) const = default;
+};
+
+}  // namespace wattshed

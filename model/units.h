@@ -1,0 +1,33 @@
+// Numbers with units. The parsers of quantities and durations throw InputError without a location.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wattshed {
+
+using Seconds = std::chrono::duration<double>;
+/// A moment on a clock that never jumps. Code that decides is handed the time; it never reads a clock.
+using Instant = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
+
+constexpr double kMebibyte = 1024.0 * 1024.0;
+constexpr double kGibibyte = 1024.0 * kMebibyte;
+
+/// A finite decimal number, and nothing else.
+std::optional<double> parseNumber(std::string_view text);
+
+/// Kubernetes quantities: `500m` or `1.5` cores; `512Mi` or `4G` bytes.
+double parseCpu(std::string_view text);
+double parseMemory(std::string_view text);
+/// `100ms`, `5s`, `1m30s`, `2h`.
+Seconds parseDuration(std::string_view text);
+
+/// A quantity that parses back to exactly `bytes`.
+std::string memoryQuantity(double bytes);
+/// Rounded, for people.
+std::string formatMemory(double bytes);
+std::string formatDuration(Seconds duration);
+
+}  // namespace wattshed

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+wattshed_library(test_support SOURCES support/fixtures.cpp USES model)
+target_compile_definitions(wattshed_test_support PRIVATE WATTSHED_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_custom_target(unit_tests)
+
+# wattshed_test(FOLDER SOURCES file... [LINKS library...]): one program for the tests of one folder.
+function(wattshed_test folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS")
+  add_executable(${folder}_test ${arg_SOURCES})
+  target_link_libraries(${folder}_test PRIVATE wattshed_${folder} wattshed_test_support GTest::gmock_main ${arg_LINKS})
+  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  add_dependencies(unit_tests ${folder}_test)
+endfunction()
+
+include(GoogleTest)
+foreach(folder model placement)
+  add_subdirectory(${folder})
+endforeach()
