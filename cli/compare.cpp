@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "cli/output.h"
+#include "cli/planning.h"
+#include "model/text.h"
+#include "placement/plan.h"
+
+namespace wattshed {
+namespace {
+
+constexpr int kSweepSteps = 10;
+
+/// One plan among those compared.
+struct Entry {
+  std::string label;
+  Plan plan;
+  std::optional<double> powerWeight{};
+};
+
+struct Comparison {
+  Plan baseline;
+  std::vector<Entry> entries{};
+};
+
+/// The power weight takes its share of 1, and the other two split the rest in the job's own proportion.
+std::vector<JobRequest> withPowerWeight(std::vector<JobRequest> requests, double power) {
+  for (JobRequest& request : requests) {
+    Weights& weights = request.job.spec.weights;
+    const double others = weights.resource + weights.network;
+    const double resourceShare = others > 0 ? weights.resource / others : 0.5;
+    weights = {(1 - power) * resourceShare, (1 - power) * (1 - resourceShare), power};
+  }
+  return requests;
+}
+
+Comparison compare(const PlanningInput& input, SearchOptions options, bool sweep) {
+  const auto planWith = [&](Strategy strategy, const std::vector<JobRequest>& requests) {
+    options.strategy = strategy;
+    return makePlan(input.fleet, requests, options);
+  };
+  Comparison comparison{planWith(Strategy::RoundRobin, input.requests)};
+  if (sweep) {
+    for (int step = 0; step <= kSweepSteps; ++step) {
+      const double power = static_cast<double>(step) / kSweepSteps;
+      comparison.entries.push_back({fmt::format("{:.1f}", power),
+                                    planWith(Strategy::PowerStorm, withPowerWeight(input.requests, power)), power});
+    }
+    return comparison;
+  }
+  for (std::size_t i = 0; i < kStrategyNames.size(); ++i) {
+    const auto strategy = static_cast<Strategy>(i);
+    comparison.entries.push_back({std::string(nameOf(strategy)), strategy == Strategy::RoundRobin
+                                                                     ? comparison.baseline
+                                                                     : planWith(strategy, input.requests)});
+  }
+  return comparison;
+}
+
+/// By node name, its share of all tasks. Nodes without a task are left out.
+std::map<std::string, double> taskShares(const Plan& plan, const Fleet& fleet) {
+  double total = 0;
+  for (const NodeUse& use : plan.nodes) total += static_cast<double>(use.tasks);
+  std::map<std::string, double> shares;
+  for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
+    if (plan.nodes[i].tasks > 0)
+      shares[fleet.nodes[i].name] = rounded(static_cast<double>(plan.nodes[i].tasks) / total, 6);
+  }
+  return shares;
+}
+
+Value writeComparison(const Comparison& comparison, const PlanningInput& input) {
+  Value results = Value::list();
+  for (const auto& [label, plan, powerWeight] : comparison.entries) {
+    Value result = Value::map({{"strategy", nameOf(plan.strategy)}, {"powerWeight", powerWeight}});
+    if (plan.complete()) {
+      result.set("watts", rounded(plan.watts));
+      result.set("latencyMs", rounded(plan.worstLatencyMs()));
+      result.set("taskShare", taskShares(plan, input.fleet));
+    }
+    result.setIfAny("unplaced", describeObstacles(plan, input.requests));
+    results.push(std::move(result));
+  }
+  const Plan& baseline = comparison.baseline;
+  Value out = Value::map({{"emptyWatts", rounded(baseline.emptyWatts)}});
+  if (baseline.complete()) {
+    out.set("roundRobin",
+            Value::map({{"watts", rounded(baseline.watts)}, {"latencyMs", rounded(baseline.worstLatencyMs())}}));
+  }
+  out.set("results", std::move(results));
+  return out;
+}
+
+void printSummary(const Comparison& comparison, const Fleet& fleet, const std::string& heading) {
+  const Plan& baseline = comparison.baseline;
+  Table table({heading, "WATTS", "VS ROUND-ROBIN", "ABOVE EMPTY", "LATENCY", "VS ROUND-ROBIN", "NODES USED"});
+  for (const auto& [label, plan, powerWeight] : comparison.entries) {
+    if (!plan.complete()) {
+      table.add({label, "", "", "", "", "", "no placement"});
+      continue;
+    }
+    const bool comparable = baseline.complete();
+    table.add({label, fmt::format("{:.1f}", plan.watts), comparable ? percentChange(plan.watts, baseline.watts) : "",
+               fmt::format("{:.1f}", plan.watts - plan.emptyWatts), fmt::format("{:.1f} ms", plan.worstLatencyMs()),
+               comparable ? fmt::format("{:+.1f} ms", plan.worstLatencyMs() - baseline.worstLatencyMs()) : "",
+               std::to_string(taskShares(plan, fleet).size())});
+  }
+  table.print();
+}
+
+void printShares(const Comparison& comparison, const Fleet& fleet) {
+  std::vector<std::string> headings{"SHARE OF TASKS"};
+  std::vector<std::map<std::string, double>> columns;
+  for (const Entry& entry : comparison.entries) {
+    headings.push_back(entry.label);
+    columns.push_back(entry.plan.complete() ? taskShares(entry.plan, fleet) : std::map<std::string, double>{});
+  }
+  Table table(headings);
+  for (const Node& node : fleet.nodes) {
+    std::vector<std::string> row{node.name};
+    for (const auto& shares : columns) row.push_back(shares.contains(node.name) ? percent(shares.at(node.name)) : "");
+    table.add(row);
+  }
+  table.print();
+}
+
+int run(const Arguments& arguments) {
+  const Format format = outputFormat(arguments);
+  const SearchOptions options = searchOptions(arguments);
+  const auto sweep = arguments.find("--sweep");
+  if (sweep) sweep->oneOf(std::array<std::string_view, 1>{"power"});
+  const PlanningInput input = readPlanningInput(arguments);
+  const Comparison comparison = compare(input, options, sweep.has_value());
+  if (format == Format::Table) {
+    printSummary(comparison, input.fleet, sweep ? "POWER WEIGHT" : "STRATEGY");
+    fmt::print("\n");
+    printShares(comparison, input.fleet);
+    fmt::print(
+        "\nWatts are modelled; the empty fleet draws {:.1f}. Latency is the network's, on the slowest path of any "
+        "job.\n",
+        comparison.baseline.emptyWatts);
+  } else {
+    printDocument(writeComparison(comparison, input), format);
+  }
+  for (const Entry& entry : comparison.entries) {
+    for (const std::string& line : describeObstacles(entry.plan, input.requests))
+      fmt::print(stderr, "{}: no placement for {}\n", entry.label, line);
+  }
+  const bool anyPlaced = std::ranges::any_of(comparison.entries, &Plan::complete, &Entry::plan);
+  return anyPlaced ? kExitOk : kExitNoPlacement;
+}
+
+}  // namespace
+
+Command compareCommand() {
+  Command command{
+      .name = "compare", .summary = "Show every strategy side by side: watts, latency, share of tasks", .run = run};
+  command.notes = "Example: wattshed compare -f examples/paper-2a.yaml --sweep power";
+  const Flag sweep{"--sweep", "power",
+                   "Show powerstorm with its power weight from 0 to 1 instead (Figure 10 of its paper)"};
+  return command.with(planningInputFlags()).with({sweep}).with(searchFlags()).with({outputFlag()});
+}
+
+}  // namespace wattshed

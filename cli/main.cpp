@@ -1,0 +1,84 @@
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "cli/command.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+std::vector<Command> allCommands() { return {planCommand(), compareCommand()}; }
+
+std::string lastName(const Flag& flag) { return flag.names.substr(flag.names.find(',') + 1); }
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary)->footer(command.notes);
+  for (const Flag& flag : command.flags) {
+    if (flag.valueName.empty()) {
+      parser->add_flag(flag.names, flag.help);
+      continue;
+    }
+    CLI::Option* option = parser->add_option(flag.names, flag.help)->type_name(flag.valueName);
+    option->default_str(flag.defaultValue)->required(flag.required)->envname(flag.environment);
+    if (flag.repeatable) option->expected(1, -1)->allow_extra_args()->take_all();
+  }
+}
+
+Arguments argumentsOf(const CLI::App& parser, const Command& command) {
+  Arguments arguments;
+  for (const Flag& flag : command.flags) {
+    const std::string name = lastName(flag);
+    for (const std::string& value : parser.get_option(name)->results()) {
+      if (!flag.valueName.empty() || value != "false") arguments.add(name, value);
+    }
+    if (!arguments.has(name) && !flag.defaultValue.empty()) arguments.add(name, flag.defaultValue);
+  }
+  return arguments;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Places the operators of stream processing jobs where they draw the fewest watts.", "wattshed");
+  app.set_version_flag("--version", "wattshed " WATTSHED_VERSION);
+  app.require_subcommand(0, 1);
+  const std::vector<Command> commands = allCommands();
+  for (const Command& command : commands) declare(app, command);
+  app.footer("Exit status: 0 done; 1 failed; 2 bad input; 3 no placement found.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitOk : kExitBadInput;
+  }
+  for (const Command& command : commands) {
+    const CLI::App* parser = app.get_subcommand(command.name);
+    if (parser->parsed()) return command.run(argumentsOf(*parser, command));
+  }
+  fmt::print(stderr, "{}", app.help());
+  return kExitBadInput;
+}
+
+void complain(const std::exception& error) noexcept {
+  for (const char* part : {"wattshed: ", error.what(), "\n"}) std::fputs(part, stderr);
+}
+
+}  // namespace
+}  // namespace wattshed
+
+int main(int argc, char** argv) {
+  using namespace wattshed;
+  // A peer that hangs up must fail a write, not end the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    const int status = run(argc, argv);
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
+  } catch (const InputError& error) {
+    complain(error);
+    return kExitBadInput;
+  } catch (const std::exception& error) {
+    const auto* system = dynamic_cast<const std::system_error*>(&error);
+    if (system == nullptr || system->code() != std::errc::broken_pipe) complain(error);
+    return kExitFailure;
+  }
+}

@@ -1,0 +1,56 @@
+#include "cli/output.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "model/document.h"
+
+namespace wattshed {
+namespace {
+
+std::size_t displayWidth(const std::string& text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }));
+}
+
+}  // namespace
+
+Flag outputFlag() { return {"-o,--output", "FORMAT", "table, json or yaml", "table"}; }
+
+Format outputFormat(const Arguments& arguments) {
+  static constexpr std::array<std::string_view, 3> kNames{"table", "json", "yaml"};
+  return static_cast<Format>(arguments["--output"].oneOf(kNames));
+}
+
+void printDocument(const Value& document, Format format) {
+  fmt::print("{}", format == Format::Json ? toJson(document, 2) + "\n" : toYaml(document));
+}
+
+void Table::print() const {
+  std::vector<std::size_t> widths(rows_.front().size(), 1);
+  for (const auto& row : rows_) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], displayWidth(row[i]));
+  }
+  for (const auto& row : rows_) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::string cell = row[i].empty() ? "-" : row[i];
+      // Cells can come from a server, which must not be able to drive the terminal.
+      std::ranges::replace_if(cell, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
+      line += cell;
+      if (i + 1 < row.size()) line.append(widths[i] - displayWidth(cell) + 3, ' ');
+    }
+    fmt::print("{}\n", line);
+  }
+}
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string percentChange(double value, double baseline) {
+  return baseline > 0 ? fmt::format("{:+.1f}%", rounded(100 * (value / baseline - 1), 1)) : "";
+}
+
+}  // namespace wattshed

@@ -1,0 +1,36 @@
+#include "placement/alignment.h"
+
+#include <unordered_map>
+
+namespace wattshed {
+namespace {
+
+std::vector<NodeId> aligned(const std::vector<NodeId>& current, const std::vector<NodeId>& wanted) {
+  std::unordered_map<NodeId, int> open;
+  for (const NodeId node : wanted) ++open[node];
+  std::vector<NodeId> result(wanted.size(), kNoNode);
+  for (std::size_t task = 0; task < result.size(); ++task) {
+    if (open[current[task]] == 0) continue;
+    result[task] = current[task];
+    --open[current[task]];
+  }
+  auto next = wanted.begin();
+  for (NodeId& node : result) {
+    if (node != kNoNode) continue;
+    while (open[*next] == 0) ++next;
+    node = *next++;
+    --open[node];
+  }
+  return result;
+}
+
+}  // namespace
+
+void alignWithCurrent(const Problem::Job& job, Layout& layout) {
+  if (job.request->current.empty()) return;
+  for (std::size_t op = 0; op < layout.size(); ++op) {
+    if (job.tasksAreInterchangeable(op)) layout[op] = aligned(job.current[op], layout[op]);
+  }
+}
+
+}  // namespace wattshed

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "placement/problem.h"
+
+namespace wattshed {
+
+/// What is still free on each node. Tasks of fixed jobs are booked from the start.
+class Ledger {
+ public:
+  /// Sums of task sizes are not exact in floating point. Both are tighter than the checker's.
+  static constexpr double kCpuSlack = 1e-9;
+  static constexpr double kMemorySlack = 0.5;
+
+  explicit Ledger(const Problem& problem);
+
+  const Resources& free(NodeId node) const { return free_[node]; }
+  bool hasCpuFor(const Operator& op, NodeId node) const { return op.cpu <= free_[node].cpu + kCpuSlack; }
+  bool hasMemoryFor(const Operator& op, NodeId node) const { return op.memory <= free_[node].memory + kMemorySlack; }
+  /// The limits of the job's engine on this node: its share of CPU and memory, and its slots.
+  bool engineHasRoomFor(const Problem::Job& job, const Operator& op, NodeId node) const;
+
+  bool fits(const Problem::Job& job, const Operator& op, NodeId node) const {
+    return hasCpuFor(op, node) && hasMemoryFor(op, node) &&
+           (job.spec().engine.empty() || engineHasRoomFor(job, op, node));
+  }
+
+  void book(const Problem::Job& job, const Operator& op, NodeId node) { change(job, op, node, 1); }
+  /// Tasks at kNoNode are passed over.
+  void book(const Problem::Job& job, const Layout& layout) { change(job, layout, 1); }
+  void release(const Problem::Job& job, const Layout& layout) { change(job, layout, -1); }
+
+ private:
+  struct EngineUse {
+    Resources used{};
+    std::map<const Problem::Job*, int> tasks{};
+  };
+
+  void change(const Problem::Job& job, const Operator& op, NodeId node, int tasks);
+  void change(const Problem::Job& job, const Layout& layout, int sign);
+
+  const Fleet* fleet_;
+  std::vector<Resources> free_;
+  std::map<const EngineOffer*, EngineUse> engineUses_;
+};
+
+/// Books the tasks of pinned operators on their current nodes, where those can still hold them. All other tasks of the
+/// result are at kNoNode.
+Layout bookPinnedTasks(const Problem::Job& job, Ledger& ledger);
+
+/// By node, how many more tasks of the operator it may take beside those in `placed`, by maxPerNode and cordons.
+std::vector<int> taskQuotas(const Problem& problem, const Problem::Job& job, std::size_t op,
+                            const std::vector<NodeId>& placed);
+
+}  // namespace wattshed

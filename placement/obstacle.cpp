@@ -1,0 +1,152 @@
+#include "placement/obstacle.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+struct Finding {
+  std::string constraint;
+  std::string detail;
+};
+
+std::string cores(double amount) { return fmt::format("{:g} core{}", rounded(amount), amount == 1 ? "" : "s"); }
+
+Finding whyNoneIsEligible(const Problem& problem, const Problem::Job& job, const Operator& op) {
+  const std::string& engine = job.spec().engine;
+  const std::vector<Node>& nodes = problem.fleet.nodes;
+  if (std::ranges::all_of(nodes, &Node::down))
+    return {"nodes", nodes.empty() ? "the fleet has no nodes" : "every node is down"};
+  const auto runsEngine = [&](const Node& node) { return !node.down && node.engineOffer(engine) != nullptr; };
+  if (!engine.empty() && std::ranges::none_of(nodes, runsEngine)) {
+    return {"engine", "the engine " + inQuotes(engine) + " reports no node that is up"};
+  }
+  std::vector<std::string> pairs;
+  pairs.reserve(op.nodeSelector.size());
+  for (const auto& [key, value] : op.nodeSelector) pairs.push_back(inQuotes(fmt::format("{}={}", key, value)));
+  return {"nodeSelector", "no available node matches its nodeSelector " + joined(pairs)};
+}
+
+/// Drops the eligible nodes constraint by constraint, and names the one that leaves none.
+std::optional<Finding> whyNoneFits(const Problem& problem, const Ledger& ledger, const Problem::Job& job,
+                                   std::size_t index, const std::vector<NodeId>& placed) {
+  const Operator& op = job.spec().operators[index];
+  std::vector<NodeId> nodes = *job.eligible[index];
+  if (nodes.empty()) return whyNoneIsEligible(problem, job, op);
+  const auto nameOfNode = [&](NodeId node) { return problem.fleet.nodes[node].name; };
+
+  const NodeId mostCpu = std::ranges::max(nodes, {}, [&](NodeId node) { return ledger.free(node).cpu; });
+  std::erase_if(nodes, [&](NodeId node) { return !ledger.hasCpuFor(op, node); });
+  if (nodes.empty()) {
+    const double free = ledger.free(mostCpu).cpu;
+    return Finding{"cpu", fmt::format("it needs {} of cpu; the most free is {}, on {}: short by {}", cores(op.cpu),
+                                      cores(std::max(free, 0.0)), nameOfNode(mostCpu), cores(op.cpu - free))};
+  }
+  const NodeId mostMemory = std::ranges::max(nodes, {}, [&](NodeId node) { return ledger.free(node).memory; });
+  std::erase_if(nodes, [&](NodeId node) { return !ledger.hasMemoryFor(op, node); });
+  if (nodes.empty()) {
+    const double free = ledger.free(mostMemory).memory;
+    return Finding{"memory",
+                   fmt::format("it needs {} of memory; the most free beside enough CPU is {}, on {}: short by {}",
+                               formatMemory(op.memory), formatMemory(std::max(free, 0.0)), nameOfNode(mostMemory),
+                               formatMemory(op.memory - free))};
+  }
+  std::erase_if(nodes, [&](NodeId node) { return !ledger.engineHasRoomFor(job, op, node); });
+  if (nodes.empty()) return Finding{"engine", "on every node with room, the engine's slots or its share are used up"};
+
+  const std::vector<int> quotas = taskQuotas(problem, job, index, placed);
+  if (std::ranges::any_of(nodes, [&](NodeId node) { return quotas[node] > 0; })) return std::nullopt;
+  if (std::ranges::all_of(nodes, [&](NodeId node) { return problem.fleet.nodes[node].cordoned; })) {
+    return Finding{"cordoned", "every node with room is cordoned"};
+  }
+  const auto left = static_cast<std::size_t>(std::ranges::count(placed, kNoNode));
+  return Finding{"maxPerNode",
+                 fmt::format("every node with room already has maxPerNode ({}) of its tasks, with {} left over",
+                             op.maxPerNode.value_or(op.parallelism), counted(left, "task"))};
+}
+
+/// How many of the operator's tasks the fleet could hold if nothing else moved in.
+std::optional<Obstacle> countRoom(const Problem& problem, const Ledger& ledger, const Problem::Job& job,
+                                  std::size_t index) {
+  const Operator& op = job.spec().operators[index];
+  const std::vector<int> quotas = taskQuotas(problem, job, index, {});
+  double byCpu = 0;
+  double byResources = 0;
+  double room = 0;
+  for (const NodeId node : *job.eligible[index]) {
+    if (!ledger.fits(job, op, node)) continue;
+    const auto times = [&](double free, double need) { return need > 0 ? std::floor(free / need) : op.parallelism; };
+    const double cpuFits = times(ledger.free(node).cpu + Ledger::kCpuSlack, op.cpu);
+    const double fits = std::min(cpuFits, times(ledger.free(node).memory + Ledger::kMemorySlack, op.memory));
+    byCpu += cpuFits;
+    byResources += fits;
+    room += std::min<double>(fits, quotas[node]);
+  }
+  if (room >= op.parallelism) return std::nullopt;
+  std::string constraint = op.maxPerNode ? "maxPerNode" : "cordoned";
+  if (byResources < op.parallelism) constraint = byCpu < op.parallelism ? "cpu" : "memory";
+  return Obstacle{op.name, static_cast<std::size_t>(room), constraint,
+                  fmt::format("{} leaves room for {} of its {} tasks: short by {}", constraint, room, op.parallelism,
+                              op.parallelism - room),
+                  true};
+}
+
+/// Whether the jobs to be placed need more, in sum, than all nodes have free.
+std::optional<Finding> totalShortage(const Problem& problem) {
+  Resources free;
+  const Ledger ledger(problem);
+  for (NodeId node = 0; node < problem.offers.size(); ++node) {
+    free += {std::max(ledger.free(node).cpu, 0.0), std::max(ledger.free(node).memory, 0.0)};
+  }
+  Resources needed;
+  for (const Problem::Job& job : problem.jobs) {
+    if (job.request->fixed) continue;
+    for (const Operator& op : job.spec().operators) needed += {op.parallelism * op.cpu, op.parallelism * op.memory};
+  }
+  const auto nodes = static_cast<double>(problem.offers.size());
+  if (needed.cpu > free.cpu + nodes * Ledger::kCpuSlack) {
+    return Finding{"cpu", fmt::format("in all, {} of cpu are needed and {} are free: short by {}", cores(needed.cpu),
+                                      cores(free.cpu), cores(needed.cpu - free.cpu))};
+  }
+  if (needed.memory > free.memory + nodes * Ledger::kMemorySlack) {
+    return Finding{
+        "memory", fmt::format("in all, {} of memory is needed and {} is free: short by {}", formatMemory(needed.memory),
+                              formatMemory(free.memory), formatMemory(needed.memory - free.memory))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string Obstacle::describe() const {
+  return fmt::format("task {} of operator {} does not fit: {} ({})", task, inQuotes(operatorName), detail,
+                     proven ? "proven: no placement exists" : "not proven: another strategy may find a placement");
+}
+
+std::optional<Obstacle> proveJobCannotFit(const Problem& problem, const Problem::Job& job) {
+  const Ledger ledger(problem);
+  for (const std::size_t op : job.graph.order) {
+    const std::vector<NodeId> none(job.current[op].size(), kNoNode);
+    if (auto finding = whyNoneFits(problem, ledger, job, op, none)) {
+      return Obstacle{job.spec().operators[op].name, 0, finding->constraint, finding->detail, true};
+    }
+    if (auto obstacle = countRoom(problem, ledger, job, op)) return obstacle;
+  }
+  return std::nullopt;
+}
+
+Obstacle diagnose(const Problem& problem, const Ledger& ledger, const Problem::Job& job, std::size_t op,
+                  std::size_t task, const std::vector<NodeId>& placed) {
+  if (auto obstacle = proveJobCannotFit(problem, job)) return *obstacle;
+  const auto shortage = totalShortage(problem);
+  const auto found = shortage ? shortage : whyNoneFits(problem, ledger, job, op, placed);
+  const Finding finding = found.value_or(Finding{"unreachable", "every node with room is behind an unreachable link"});
+  return {job.spec().operators[op].name, task, finding.constraint, finding.detail, shortage.has_value()};
+}
+
+}  // namespace wattshed

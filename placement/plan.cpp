@@ -1,0 +1,106 @@
+#include "placement/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace wattshed {
+namespace {
+
+Value writeNodes(const Plan& plan, const Fleet& fleet) {
+  Value nodes = Value::list();
+  for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
+    const NodeUse& use = plan.nodes[i];
+    nodes.push(Value::map({{"name", fleet.nodes[i].name},
+                           {"tasks", use.tasks},
+                           {"utilization", rounded(use.utilization)},
+                           {"watts", rounded(use.watts)}}));
+  }
+  return nodes;
+}
+
+}  // namespace
+
+bool Plan::complete() const {
+  return std::ranges::none_of(jobs, [](const PlannedJob& job) { return job.obstacle.has_value(); });
+}
+
+double Plan::worstLatencyMs() const {
+  double worst = 0;
+  for (const PlannedJob& job : jobs) worst = std::max(worst, job.latencyMs);
+  return worst;
+}
+
+Plan makePlan(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
+  Outcome outcome = place(fleet, requests, options);
+  std::vector<PlacedJob> placed;
+  placed.reserve(requests.size());
+  for (std::size_t i = 0; i < requests.size(); ++i)
+    placed.push_back({&requests[i].job.spec, &outcome.jobs[i].assignments});
+  const Checker checker(fleet);
+  Verdict verdict = checker.check(placed);
+
+  Plan plan{.strategy = options.strategy,
+            .watts = verdict.watts,
+            .emptyWatts = checker.cost({}).watts,
+            .nodes = std::move(verdict.nodes)};
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    JobOutcome& job = outcome.jobs[i];
+    const JobVerdict& checked = verdict.jobs[i];
+    if (!job.obstacle && !requests[i].fixed && !checked.feasible()) {
+      throw std::logic_error(fmt::format("{} placed {} wrongly: {}", nameOf(options.strategy), requests[i].job.id(),
+                                         checked.firstProblem()));
+    }
+    plan.jobs.push_back({std::move(job.assignments), job.obstacle ? 0 : checked.latencyMs, job.obstacle});
+  }
+  return plan;
+}
+
+std::vector<JobRequest> freshRequests(std::span<const StreamJob> jobs) {
+  std::vector<JobRequest> requests;
+  requests.reserve(jobs.size());
+  for (const StreamJob& job : jobs) requests.push_back({job});
+  return requests;
+}
+
+Value writePlan(const Plan& plan, const Fleet& fleet, std::span<const JobRequest> requests) {
+  Value placements = Value::list();
+  Value unplaced = Value::list();
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const StreamJob& job = requests[i].job;
+    const PlannedJob& planned = plan.jobs[i];
+    Value entry = Value::map({{"job", job.metadata.name}, {"namespace", job.namespaceName()}});
+    if (const auto& obstacle = planned.obstacle) {
+      entry.set("operator", obstacle->operatorName);
+      entry.set("task", obstacle->task);
+      entry.set("constraint", obstacle->constraint);
+      entry.set("detail", obstacle->detail);
+      entry.set("proven", obstacle->proven);
+      unplaced.push(std::move(entry));
+    } else {
+      entry.set("mode", requests[i].starved ? "performance" : "energy");
+      entry.set("latencyMs", rounded(planned.latencyMs));
+      entry.set("assignments", writeAssignments(job.spec, planned.assignments));
+      placements.push(std::move(entry));
+    }
+  }
+  Value out = Value::map(
+      {{"strategy", nameOf(plan.strategy)}, {"watts", rounded(plan.watts)}, {"emptyWatts", rounded(plan.emptyWatts)}});
+  out.set("placements", std::move(placements));
+  out.setIfAny("unplaced", std::move(unplaced));
+  out.set("nodes", writeNodes(plan, fleet));
+  return out;
+}
+
+std::vector<std::string> describeObstacles(const Plan& plan, std::span<const JobRequest> requests) {
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (const auto& obstacle = plan.jobs[i].obstacle) {
+      lines.push_back(fmt::format("job {}: {}", requests[i].job.id(), obstacle->describe()));
+    }
+  }
+  return lines;
+}
+
+}  // namespace wattshed

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/checker.h"
+#include "placement/strategy.h"
+
+namespace wattshed {
+
+struct PlannedJob {
+  Assignments assignments{};
+  double latencyMs = 0;
+  std::optional<Obstacle> obstacle{};
+};
+
+/// A strategy's outcome with the checker's figures.
+struct Plan {
+  Strategy strategy = kDefaultStrategy;
+  /// Modelled, over all nodes; and the same with no task at all.
+  double watts = 0;
+  double emptyWatts = 0;
+  /// In the order of the requests, and of the fleet's nodes.
+  std::vector<PlannedJob> jobs{};
+  std::vector<NodeUse> nodes{};
+
+  bool complete() const;
+  /// The latency of the slowest job that has a placement.
+  double worstLatencyMs() const;
+};
+
+/// Places and checks. Throws std::logic_error rather than return a placement that breaks a hard constraint.
+Plan makePlan(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options);
+
+/// Requests for jobs that run nowhere yet.
+std::vector<JobRequest> freshRequests(std::span<const StreamJob> jobs);
+
+/// What `plan -o json` prints and POST /v1/plans returns.
+Value writePlan(const Plan& plan, const Fleet& fleet, std::span<const JobRequest> requests);
+/// One line for each job that has no placement.
+std::vector<std::string> describeObstacles(const Plan& plan, std::span<const JobRequest> requests);
+
+}  // namespace wattshed

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "placement/strategy.h"
+
+namespace wattshed {
+
+/// A small fleet and jobs that use every feature of the model, and often do not fit.
+struct RandomCase {
+  Fleet fleet;
+  std::vector<JobRequest> requests;
+};
+
+RandomCase randomCase(std::uint64_t seed);
+
+/// Runs a RapidCheck property over a fixed sequence of seeds; false if it fails for one, which is then printed.
+bool holdsForSeeds(int count, const std::function<void(std::uint64_t)>& property);
+
+}  // namespace wattshed
