@@ -1,0 +1,76 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/exposition.h"
+#include "collectors/signals.h"
+#include "net/client.h"
+
+namespace wattshed {
+
+struct Query {
+  /// Empty turns the signal off.
+  std::string text{};
+  /// Gives the Unix time of the raw samples behind the result.
+  std::string timestampQuery{};
+};
+
+struct PrometheusConfig {
+  ClientOptions client{};
+  /// Where not the default.
+  std::map<Signal, Query> queries{};
+
+  Query queryFor(Signal signal) const;
+};
+
+struct MetricSelector {
+  Series series{};
+  double scale = 1;
+};
+
+struct ScrapeTarget {
+  ClientOptions client{};
+  /// The node that it tells of, or the ends of the link that it probes; else each series' own labels say.
+  std::string node{};
+  std::string from{};
+  std::string to{};
+  /// Where not the default.
+  std::map<Signal, MetricSelector> metrics{};
+};
+
+/// For each kind of subject, the labels that may name it, tried in order.
+struct MatchConfig {
+  std::vector<std::string> node{"node", "nodename", "instance"};
+  std::vector<std::string> from{"source"};
+  std::vector<std::string> to{"target", "instance"};
+  std::vector<std::string> job{"job_name"};
+  std::vector<std::string> jobNamespace{"job_namespace"};
+  std::vector<std::string> op{"operator_name"};
+  /// Further names for nodes and zones.
+  Labels aliases{};
+};
+
+struct TelemetryConfig {
+  std::optional<PrometheusConfig> prometheus{};
+  std::vector<ScrapeTarget> targets{};
+  MatchConfig match{};
+  /// An older sample is stale.
+  Seconds maxAge{120};
+
+  bool any() const { return prometheus || !targets.empty(); }
+};
+
+/// Reads the keys `prometheus`, `scrape`, `match` and `maxAge`. Paths are relative to `folder`. `prometheusUrl` stands
+/// in for, and wins over, prometheus.url.
+TelemetryConfig readTelemetryConfig(const Field& root, const std::filesystem::path& folder,
+                                    const std::optional<Field>& prometheusUrl);
+
+Url readUrl(const Field& field);
+/// The path of a file that must be readable now.
+std::string readPath(const Field& field, const std::filesystem::path& folder = {});
+
+}  // namespace wattshed

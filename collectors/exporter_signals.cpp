@@ -1,0 +1,161 @@
+#include "collectors/exporter_signals.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "collectors/directory.h"
+
+namespace wattshed {
+namespace {
+
+constexpr std::string_view kSourceName = "scrape";
+
+/// The series of one scrape, counters as rates.
+class Scrape {
+ public:
+  explicit Scrape(const std::vector<Series>& series) : series_(series) {}
+
+  std::vector<double> values(std::string_view name, const Labels& selector = {}) const {
+    std::vector<double> found;
+    for (const Series& each : series_) {
+      if (each.name == name && matchesSelector(each.labels, selector)) found.push_back(each.value);
+    }
+    return found;
+  }
+
+  std::optional<double> sum(std::string_view name, const Labels& selector = {}) const {
+    const std::vector<double> found = values(name, selector);
+    return found.empty() ? std::nullopt : std::optional(std::accumulate(found.begin(), found.end(), 0.0));
+  }
+
+  std::optional<double> cpu() const {
+    const auto cores = static_cast<double>(values("node_cpu_seconds_total", {{"mode", "idle"}}).size());
+    const auto idle = sum("node_cpu_seconds_total", {{"mode", "idle"}});
+    if (!idle) return std::nullopt;
+    return 1 - (*idle + sum("node_cpu_seconds_total", {{"mode", "iowait"}}).value_or(0)) / cores;
+  }
+
+  std::optional<double> memory() const {
+    const auto available = sum("node_memory_MemAvailable_bytes");
+    const auto total = sum("node_memory_MemTotal_bytes");
+    return available && total ? std::optional(1 - *available / *total) : std::nullopt;
+  }
+
+  std::optional<double> power() const {
+    std::optional<double> most;
+    for (const Series& each : series_) {
+      if (!each.name.starts_with("node_hwmon_power")) continue;
+      // A PCI address has two colons in six characters. Such sensors, and batteries', see only a part of the node.
+      const std::string chip = each.labels.contains("chip") ? each.labels.at("chip") : "";
+      const std::size_t colon = chip.find(':');
+      if (chip.starts_with("power_supply") || (colon != std::string::npos && chip.find(':', colon + 1) == colon + 3))
+        continue;
+      most = most && !std::isnan(each.value) ? std::max(*most, each.value) : each.value;
+    }
+    return most;
+  }
+
+  std::optional<double> roundTrip() const {
+    if (sum("probe_success") != 1) return std::nullopt;
+    if (const auto ping = sum("probe_icmp_duration_seconds", {{"phase", "rtt"}})) return ping;
+    if (const auto connect = sum("probe_http_duration_seconds", {{"phase", "connect"}})) return connect;
+    const auto whole = sum("probe_duration_seconds");
+    return whole ? std::optional(*whole - sum("probe_dns_lookup_time_seconds").value_or(0)) : std::nullopt;
+  }
+
+ private:
+  const std::vector<Series>& series_;
+};
+
+Instant takenAt(const Series& series, Instant now, double unixSeconds) {
+  return now - Seconds(std::max(0.0, unixSeconds - series.timestampSeconds.value_or(unixSeconds)));
+}
+
+}  // namespace
+
+ExporterSignals::ExporterSignals(const ScrapeTarget& target)
+    : given_{{"instance", target.client.url.address.text()}},
+      metrics_(target.metrics),
+      wanted_{"node_cpu_seconds_total", "node_memory_MemAvailable_bytes", "node_memory_MemTotal_bytes",
+              "node_hwmon_power_watt",  "node_hwmon_power_average_watt",  "node_rapl_package_joules_total",
+              "probe_success",          "probe_icmp_duration_seconds",    "probe_http_duration_seconds",
+              "probe_duration_seconds", "probe_dns_lookup_time_seconds"},
+      // Until it has answered, a target that is given for a node and needs no special metric is taken for one.
+      tellsLiveness_(!target.node.empty() && target.metrics.empty()) {
+  if (!target.node.empty()) given_[kGivenNodeLabel] = target.node;
+  if (!target.from.empty()) given_.insert({{kGivenFromLabel, target.from}, {kGivenToLabel, target.to}});
+  for (const SignalInfo& info : allSignals()) {
+    if (!info.metric.empty()) metrics_.try_emplace(info.signal, MetricSelector{{std::string(info.metric)}});
+  }
+  for (const auto& entry : metrics_) wanted_.insert(entry.second.series.name);
+}
+
+Sample ExporterSignals::sampleOf(Signal signal, Labels labels, double value, Instant takenAt) const {
+  for (const auto& [name, text] : given_) {
+    if (name.starts_with("__") || !labels.contains(name)) labels[name] = text;
+  }
+  return {signal, std::move(labels), value, kSourceName, takenAt};
+}
+
+void ExporterSignals::takeRates(std::vector<Series>& series, Instant now, double unixSeconds) {
+  const Counters before = std::exchange(counters_, {});
+  std::set<std::string> incomplete;
+  for (Series& each : series) {
+    if (!each.name.ends_with("_total")) continue;
+    const Instant at = takenAt(each, now, unixSeconds);
+    counters_[{each.name, each.labels}] = {each.value, at};
+    const auto last = before.find({each.name, each.labels});
+    // The kernel's iowait may step back without a restart.
+    const bool mayFall = each.labels.contains("mode") && each.labels.at("mode") != "idle";
+    if (last == before.end() || at - last->second.second < Seconds(0.01) ||
+        (each.value < last->second.first && !mayFall)) {
+      incomplete.insert(each.name);  // New, or started again: a sum over the others would be too low.
+    } else {
+      each.value = (each.value - last->second.first) / (at - last->second.second).count();
+    }
+  }
+  std::erase_if(series, [&](const Series& each) { return incomplete.contains(each.name); });
+}
+
+std::vector<Sample> ExporterSignals::read(std::string_view exposition, Instant now, double unixSeconds) {
+  std::vector<Series> series =
+      parseExposition(exposition, [&](std::string_view name) { return wanted_.contains(name); });
+  tellsLiveness_ = std::ranges::any_of(series, [](const Series& each) {
+    return each.name.starts_with("node_cpu") || each.name.starts_with("node_memory");
+  });
+  takeRates(series, now, unixSeconds);
+
+  std::vector<Sample> samples;
+  for (const auto& [signal, metric] : metrics_) {
+    for (const Series& each : series) {
+      if (each.name != metric.series.name || !matchesSelector(each.labels, metric.series.labels)) continue;
+      samples.push_back(sampleOf(signal, each.labels, each.value * metric.scale, takenAt(each, now, unixSeconds)));
+    }
+  }
+  Instant oldest = now;
+  for (const Series& each : series) {
+    if (each.name.starts_with("node_") || each.name.starts_with("probe_"))
+      oldest = std::min(oldest, takenAt(each, now, unixSeconds));
+  }
+  const auto add = [&](Signal signal, std::optional<double> value) {
+    if (value && !metrics_.contains(signal))
+      samples.push_back(sampleOf(signal, {}, *value, signal == Signal::Up ? now : oldest));
+  };
+  const Scrape scrape(series);
+  add(Signal::Up, tellsLiveness_ ? std::optional(1.0) : std::nullopt);
+  add(Signal::Cpu, scrape.cpu());
+  add(Signal::Memory, scrape.memory());
+  add(Signal::Power, scrape.power());
+  add(Signal::CpuPower, scrape.sum("node_rapl_package_joules_total"));
+  add(Signal::RoundTrip, scrape.roundTrip());
+  add(Signal::ProbeSuccess, scrape.sum("probe_success"));
+  return samples;
+}
+
+std::vector<Sample> ExporterSignals::failed(Instant now) const {
+  if (!tellsLiveness_) return {};
+  return {sampleOf(Signal::Up, {}, 0, now)};
+}
+
+}  // namespace wattshed

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "collectors/config.h"
+
+namespace wattshed {
+
+/// Works out from one target's successive scrapes what the default queries work out in Prometheus.
+class ExporterSignals {
+ public:
+  explicit ExporterSignals(const ScrapeTarget& target);
+
+  /// Counters give a sample from their second scrape on. Throws InputError if this is no exposition text.
+  std::vector<Sample> read(std::string_view exposition, Instant now, double unixSeconds);
+  /// What a failed scrape tells: that the node is down, if this target is its node_exporter.
+  std::vector<Sample> failed(Instant now) const;
+
+ private:
+  using Counters = std::map<std::pair<std::string, Labels>, std::pair<double, Instant>>;
+
+  Sample sampleOf(Signal signal, Labels labels, double value, Instant takenAt) const;
+  /// Turns counters into rates, and drops those that have none yet.
+  void takeRates(std::vector<Series>& series, Instant now, double unixSeconds);
+
+  Labels given_;
+  std::map<Signal, MetricSelector> metrics_;
+  std::set<std::string, std::less<>> wanted_;
+  Counters counters_;
+  bool tellsLiveness_;
+};
+
+}  // namespace wattshed

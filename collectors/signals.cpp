@@ -1,0 +1,67 @@
+#include "collectors/signals.h"
+
+#include <array>
+
+namespace wattshed {
+namespace {
+
+// The defaults aggregate `without`, so that whichever label names the node survives. They use irate, which is right
+// from a series' second sample on; rate would make a node that has just started look busy.
+
+// `up` of node_exporter's jobs only: that of a probe carries its target's name, and is 1 while the target is dead.
+constexpr std::string_view kUp =
+    R"(up and on (job) (last_over_time(node_memory_MemTotal_bytes[15m]) or node_cpu_seconds_total{mode="idle"})"
+    R"( or up{job=~"node.*"}))";
+constexpr std::string_view kCpu =
+    R"(1 - avg without (cpu) (sum without (mode) (irate(node_cpu_seconds_total{mode=~"idle|iowait"}[3m]))))";
+constexpr std::string_view kCpuTime = R"(max without (cpu, mode) (timestamp(node_cpu_seconds_total{mode="idle"})))";
+// Sensors of PCI devices and batteries see only a part of the node.
+constexpr std::string_view kPower =
+    R"((node_hwmon_power_average_watt or node_hwmon_power_watt) unless on (job, instance, chip))"
+    R"( {__name__=~"node_hwmon_power(_average)?_watt", chip=~"power_supply.*|.*[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}.*"})";
+constexpr std::string_view kPowerTime = "timestamp(node_hwmon_power_average_watt) or timestamp(node_hwmon_power_watt)";
+constexpr std::string_view kRoundTrip =
+    R"((probe_icmp_duration_seconds{phase="rtt"} or probe_http_duration_seconds{phase="connect"})"
+    R"( or ignoring (phase) (probe_duration_seconds - probe_dns_lookup_time_seconds)))"
+    R"( and ignoring (phase) probe_success == 1)";
+
+constexpr double kMaxWatts = 50'000;
+constexpr double kMaxRate = 1e12;
+
+// In the order of Signal.
+constexpr std::array<SignalInfo, 15> kSignals{{
+    {Signal::Up, "up", Subject::Node, 0, 1, kUp, "timestamp(up)", ""},
+    // Scrapes are not exactly an interval apart, so a share can stray a little.
+    {Signal::Cpu, "cpu", Subject::Node, -0.1, 1.1, kCpu, kCpuTime, ""},
+    {Signal::Memory, "memory", Subject::Node, 0, 1, "1 - node_memory_MemAvailable_bytes / node_memory_MemTotal_bytes",
+     "timestamp(node_memory_MemTotal_bytes)", ""},
+    {Signal::Power, "power", Subject::Node, 0.05, kMaxWatts, kPower, kPowerTime, ""},
+    {Signal::CpuPower, "cpuPower", Subject::Node, 0.05, kMaxWatts,
+     "sum without (index, path) (irate(node_rapl_package_joules_total[3m]))",
+     "timestamp(node_rapl_package_joules_total)", ""},
+    {Signal::PowerAvailable, "powerAvailable", Subject::Node, 0, 1, "", "", ""},
+    {Signal::RoundTrip, "roundTrip", Subject::Link, 1e-7, 60, kRoundTrip, "timestamp(probe_success)", ""},
+    {Signal::ProbeSuccess, "probeSuccess", Subject::Link, 0, 1, "probe_success", "", ""},
+    {Signal::Throughput, "throughput", Subject::Job, 0, kMaxRate, "irate(stream_sink_tuples_total[3m])",
+     "timestamp(stream_sink_tuples_total)", "stream_sink_tuples_total"},
+    {Signal::OfferedLoad, "offeredLoad", Subject::Job, 0, kMaxRate, "irate(stream_offered_tuples_total[3m])",
+     "timestamp(stream_offered_tuples_total)", "stream_offered_tuples_total"},
+    {Signal::Backpressure, "backpressure", Subject::Job, 0, 1, "stream_backpressure", "", "stream_backpressure"},
+    {Signal::Lag, "lag", Subject::Job, 0, 1e15, "stream_lag_tuples", "", "stream_lag_tuples"},
+    {Signal::OperatorInput, "operatorInput", Subject::Operator, 0, kMaxRate,
+     "irate(stream_operator_input_tuples_total[3m])", "timestamp(stream_operator_input_tuples_total)",
+     "stream_operator_input_tuples_total"},
+    {Signal::OperatorOutput, "operatorOutput", Subject::Operator, 0, kMaxRate,
+     "irate(stream_operator_output_tuples_total[3m])", "timestamp(stream_operator_output_tuples_total)",
+     "stream_operator_output_tuples_total"},
+    {Signal::OperatorBusy, "operatorBusy", Subject::Operator, 0, 1e6, "irate(stream_operator_busy_seconds_total[3m])",
+     "timestamp(stream_operator_busy_seconds_total)", "stream_operator_busy_seconds_total"},
+}};
+
+}  // namespace
+
+std::span<const SignalInfo> allSignals() { return kSignals; }
+
+const SignalInfo& infoOf(Signal signal) { return kSignals.at(static_cast<std::size_t>(signal)); }
+
+}  // namespace wattshed

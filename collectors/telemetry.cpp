@@ -1,0 +1,58 @@
+#include "collectors/telemetry.h"
+
+#include <algorithm>
+
+#include "collectors/interpret.h"
+#include "collectors/prometheus_source.h"
+#include "collectors/scrape_source.h"
+
+namespace wattshed {
+
+Telemetry::Telemetry(TelemetryConfig config) : config_(std::move(config)) {
+  if (config_.prometheus) sources_.push_back(std::make_unique<PrometheusSource>(*config_.prometheus));
+  if (!config_.targets.empty()) sources_.push_back(std::make_unique<ScrapeSource>(config_.targets));
+}
+
+Readings Telemetry::collect(const Fleet& fleet, const std::vector<const StreamJob*>& jobs) {
+  const Instant start = std::chrono::steady_clock::now();
+  Harvest harvest;
+  for (const auto& source : sources_) source->collect(harvest);
+  const Instant now = std::chrono::steady_clock::now();
+  Readings readings = interpret(harvest.samples, Directory(config_.match, fleet, jobs), config_.maxAge, now);
+  readings.sources = std::move(harvest.health);
+  readings.duration = now - start;
+  judgeSight(readings);
+  return readings;
+}
+
+void Telemetry::cancel() {
+  for (const auto& source : sources_) source->cancel();
+}
+
+void judgeSight(Readings& readings) {
+  std::size_t watched = 0;
+  std::size_t answering = 0;
+  bool anything = !readings.probes.empty();
+  for (const auto& [name, node] : readings.nodes) {
+    if (node.up) ++watched;
+    if (node.up && node.up->value > 0) ++answering;
+    anything = anything || node.up || node.cpu || node.memory || node.watts || node.cpuWatts;
+  }
+  for (const auto& [id, job] : readings.jobs) anything = anything || job.throughput || !job.operators.empty();
+
+  const auto failed = [](const SourceHealth& source) { return !source.error.empty(); };
+  if (!readings.sources.empty() && std::ranges::all_of(readings.sources, failed)) {
+    readings.blindBecause = "no source answers: " + readings.sources.front().error;
+  } else if (watched > 1 && answering == 0) {
+    readings.blindBecause = "every node's exporter is silent at once, so the fault is more likely the observer's";
+  } else if (!anything) {
+    readings.blindBecause = "no fresh series matches a node, a link or a job";
+    return;
+  } else {
+    return;
+  }
+  readings.nodes.clear();
+  readings.probes.clear();
+}
+
+}  // namespace wattshed

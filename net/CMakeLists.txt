@@ -1,0 +1,1 @@
+wattshed_library(net SOURCES address.cpp client.cpp connection_pool.cpp http.cpp server.cpp LINKS httplib)

@@ -1,0 +1,120 @@
+#include "net/client.h"
+
+#include <fmt/format.h>
+#include <httplib.h>
+
+#include <fstream>
+
+namespace wattshed {
+namespace {
+
+std::string firstLineOf(const std::string& path) {
+  std::ifstream file(path);
+  std::string line;
+  std::getline(file, line);
+  line.erase(line.find_last_not_of(" \t\r") + 1);
+  if (line.empty()) throw TransportError(fmt::format("cannot read a secret from {}", path));
+  return line;
+}
+
+std::string targetOf(const Url& base, const Request& request) {
+  std::string target = base.path;
+  if (target.ends_with('/') && !request.path.empty()) target.pop_back();
+  target += request.path;
+  if (target.empty()) target = "/";
+  std::string query = base.query;
+  if (!query.empty() && !request.query.empty()) query += '&';
+  query += formEncoded(request.query);
+  return query.empty() ? target : target + "?" + query;
+}
+
+httplib::Headers headersOf(const ClientOptions& options, const Request& request) {
+  httplib::Headers headers(request.headers.begin(), request.headers.end());
+  headers.insert(options.headers.begin(), options.headers.end());
+  if (!options.bearerTokenFile.empty())
+    headers.emplace("Authorization", "Bearer " + firstLineOf(options.bearerTokenFile));
+  if (!options.passwordFile.empty()) {
+    headers.insert(httplib::make_basic_authentication_header(options.username, firstLineOf(options.passwordFile)));
+  }
+  if (!headers.contains("User-Agent")) headers.emplace("User-Agent", "wattshed");
+  for (const auto& [name, value] : headers) {
+    if (!isValidHeader(name, value)) throw TransportError("a header has a character that HTTP does not allow");
+  }
+  return headers;
+}
+
+std::string causeOf(httplib::Error error) {
+  switch (error) {
+    case httplib::Error::Connection:
+      return "cannot connect";
+    case httplib::Error::SSLServerVerification:
+      return "its certificate is not signed by a trusted authority";
+    case httplib::Error::SSLServerHostnameVerification:
+      return "its certificate is for another host";
+    default:
+      return httplib::to_string(error);
+  }
+}
+
+}  // namespace
+
+struct Client::Implementation {
+  explicit Implementation(const Url& url) : http(Url{url.tls, url.address}.text()) {}
+
+  httplib::Client http;
+  std::atomic<bool> cancelled = false;
+};
+
+Client::Client(ClientOptions options)
+    : options_(std::move(options)), implementation_(std::make_unique<Implementation>(options_.url)) {
+  httplib::Client& http = implementation_->http;
+  const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(options_.timeout);
+  http.set_connection_timeout(timeout);
+  http.set_read_timeout(timeout);
+  http.set_write_timeout(timeout);
+  http.set_max_timeout(timeout);
+  http.set_keep_alive(true);
+  http.set_tcp_nodelay(true);
+  http.set_path_encode(false);
+  if (options_.url.tls && !options_.caFile.empty()) http.set_ca_cert_path(options_.caFile);
+}
+
+Client::~Client() = default;
+
+Response Client::send(const Request& request) {
+  if (implementation_->cancelled) throw TransportError("cancelled");
+  Response response;
+  bool tooLarge = false;
+  httplib::Request out;
+  out.method = request.method;
+  out.path = targetOf(options_.url, request);
+  out.headers = headersOf(options_, request);
+  out.body = request.body;
+  out.start_time_ = std::chrono::steady_clock::now();
+  out.content_receiver = [&](const char* bytes, std::size_t count, std::size_t /*offset*/, std::size_t /*total*/) {
+    tooLarge = response.body.size() + count > options_.maxResponseBytes;
+    if (!tooLarge) response.body.append(bytes, count);
+    return !tooLarge;
+  };
+
+  const httplib::Result result = implementation_->http.send(out);
+  if (!result) {
+    std::string cause = causeOf(result.error());
+    if (std::chrono::steady_clock::now() - out.start_time_ >= options_.timeout * 0.99) {
+      cause = fmt::format("no answer within {:g}s", options_.timeout.count());
+    }
+    if (tooLarge) cause = fmt::format("the answer is larger than {} bytes", options_.maxResponseBytes);
+    throw TransportError(fmt::format("{}: {}", options_.url.text(), cause));
+  }
+  response.status = result->status;
+  response.contentType = result->get_header_value("Content-Type");
+  if (result->has_header("ETag")) response.headers["etag"] = result->get_header_value("ETag");
+  return response;
+}
+
+void Client::cancel() {
+  implementation_->cancelled = true;
+  implementation_->http.stop();
+}
+
+}  // namespace wattshed

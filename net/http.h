@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace wattshed {
+
+/// Names are in lower case when received.
+using Headers = std::map<std::string, std::string>;
+using Parameters = std::multimap<std::string, std::string>;
+
+struct Request {
+  std::string method = "GET";
+  /// A client must pass each variable segment through `percentEncoded`; a server sees it decoded.
+  std::string path{};
+  Parameters query{};
+  Headers headers{};
+  std::string body{};
+
+  /// Empty if absent.
+  std::string header(const std::string& lowerCaseName) const;
+  std::string parameter(const std::string& name) const;
+};
+
+struct Response {
+  int status = 200;
+  std::string contentType{};
+  std::string body{};
+  Headers headers{};
+
+  bool ok() const { return status >= 200 && status < 300; }
+};
+
+std::string percentEncoded(std::string_view text);
+/// As a query string or a form body.
+std::string formEncoded(const Parameters& parameters);
+/// Whether it can be sent without starting another header.
+bool isValidHeader(std::string_view name, std::string_view value);
+
+}  // namespace wattshed

@@ -1,0 +1,154 @@
+#include "net/server.h"
+
+#include <fmt/format.h>
+#include <httplib.h>
+
+#include "net/connection_pool.h"
+
+namespace wattshed {
+namespace {
+
+constexpr std::size_t kMaxConnections = 1024;
+constexpr int kMaxPathSegments = 6;
+
+class PoolQueue final : public httplib::TaskQueue {
+ public:
+  explicit PoolQueue(ConnectionPool& pool) : pool_(pool) {}
+  bool enqueue(std::function<void()> connection) override { return pool_.run(std::move(connection)); }
+  void shutdown() override { pool_.drain(); }
+
+ private:
+  ConnectionPool& pool_;
+};
+
+Request requestOf(const httplib::Request& received) {
+  Request request{received.method, received.path, {received.params.begin(), received.params.end()}};
+  for (const auto& [name, value] : received.headers) {
+    std::string lower = name;
+    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    request.headers.emplace(std::move(lower), value);
+  }
+  return request;
+}
+
+void answer(Response response, httplib::Response& out) {
+  out.status = response.status;
+  for (const auto& [name, value] : response.headers) out.set_header(name, value);
+  if (!response.contentType.empty()) out.set_content(std::move(response.body), response.contentType);
+}
+
+/// The library offers no hook that may change a request, but does not treat it as constant either.
+httplib::Request& editable(const httplib::Request& request) { return const_cast<httplib::Request&>(request); }
+
+void normalize(httplib::Request& request) {
+  // Without a length, the library would take the next request on the connection for this one's body.
+  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding"))
+    request.set_header("Content-Length", "0");
+  // curl calls every body a form, which the library would parse and cap at 8 KiB.
+  request.headers.erase("Content-Type");
+  request.ranges.clear();
+}
+
+std::string causeOf(int status) {
+  if (status == 413) return fmt::format("the body is larger than {} MiB", kMaxRequestBytes >> 20U);
+  if (status == 415) return "compressed bodies are not accepted";
+  return status == 404 ? "there is no such route" : "the request is not valid HTTP, or is beyond its limits";
+}
+
+std::unique_ptr<httplib::Server> makeServer(const ServerOptions& options) {
+  if (options.certificateFile.empty()) return std::make_unique<httplib::Server>();
+  auto server = std::make_unique<httplib::SSLServer>(options.certificateFile.c_str(), options.keyFile.c_str());
+  if (!server->is_valid()) {
+    throw std::invalid_argument(
+        fmt::format("cannot use {} and {} as a PEM certificate and its key", options.certificateFile, options.keyFile));
+  }
+  return server;
+}
+
+}  // namespace
+
+struct Server::Implementation {
+  ConnectionPool pool{kMaxConnections};
+  std::unique_ptr<httplib::Server> http{};
+  std::thread listener{};
+  socket_t socket = INVALID_SOCKET;
+};
+
+Server::Server(const ServerOptions& options)
+    : implementation_(std::make_unique<Implementation>()), url_{!options.certificateFile.empty(), options.address} {
+  implementation_->http = makeServer(options);
+  httplib::Server& http = *implementation_->http;
+  http.new_task_queue = [this] { return new PoolQueue(implementation_->pool); };
+  http.set_tcp_nodelay(true).set_keep_alive_max_count(10'000).set_payload_max_length(kMaxRequestBytes);
+  // The default, SO_REUSEPORT, would let a second controller share the port unnoticed.
+  http.set_socket_options([this](socket_t socket) {
+    const int on = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    implementation_->socket = socket;
+  });
+
+  errno = 0;
+  Address& address = url_.address;
+  if (address.port == 0) {
+    address.port = http.bind_to_any_port(address.host);
+  } else if (!http.bind_to_port(address.host, address.port)) {
+    address.port = -1;
+  }
+  if (address.port < 0) {
+    const std::string cause = errno == 0 ? "the host is unknown" : std::generic_category().message(errno);
+    throw std::runtime_error(fmt::format("cannot listen on {}: {}", options.address.text(), cause));
+  }
+}
+
+Server::~Server() { stop(); }
+
+void Server::start(Service& service) {
+  using Outcome = httplib::Server::HandlerResponse;
+  httplib::Server& http = *implementation_->http;
+  http.set_pre_routing_handler([&service](const httplib::Request& received, httplib::Response& out) {
+    normalize(editable(received));
+    auto refusal = service.screen(requestOf(received));
+    if (refusal) answer(std::move(*refusal), out);
+    return refusal ? Outcome::Handled : Outcome::Unhandled;
+  });
+  const auto handle = [this, &service](const httplib::Request& received, httplib::Response& out) {
+    Request request = requestOf(received);
+    request.body = std::move(editable(received).body);
+    answer(service.handle(request), out);
+    if (implementation_->pool.underPressure()) editable(received).headers = {{"Connection", "close"}};
+  };
+  // One pattern for each depth, since the library's regular expressions can overflow the stack.
+  std::string pattern;
+  for (int depth = 0; depth < kMaxPathSegments; ++depth) {
+    pattern += fmt::format("/:segment{}", depth);
+    http.Get(pattern, handle)
+        .Put(pattern, handle)
+        .Post(pattern, handle)
+        .Patch(pattern, handle)
+        .Delete(pattern, handle)
+        .Options(pattern, handle);
+  }
+  http.set_error_handler([&service](const httplib::Request& /*received*/, httplib::Response& out) {
+    if (!out.body.empty()) return Outcome::Unhandled;
+    answer(service.failure(out.status, causeOf(out.status)), out);
+    return Outcome::Handled;
+  });
+  http.set_exception_handler(
+      [&service](const httplib::Request& /*received*/, httplib::Response& out, const std::exception_ptr& /*error*/) {
+        answer(service.failure(500, "the request could not be handled"), out);
+      });
+  implementation_->listener = std::thread([&http] { http.listen_after_bind(); });
+  http.wait_until_ready();
+}
+
+void Server::stop() {
+  const socket_t socket = std::exchange(implementation_->socket, INVALID_SOCKET);
+  if (implementation_->listener.joinable()) {
+    implementation_->http->stop();
+    implementation_->listener.join();
+  } else if (socket != INVALID_SOCKET) {
+    close(socket);  // The library closes only a socket that it has listened on.
+  }
+}
+
+}  // namespace wattshed
