@@ -8,6 +8,9 @@
 namespace wattshed {
 namespace {
 
+/// Enough that a bound which is read back still admits the placement that it came from.
+constexpr int kBoundDecimals = 8;
+
 Value writeNodes(const Plan& plan, const Fleet& fleet) {
   Value nodes = Value::list();
   for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
@@ -25,6 +28,8 @@ Value writeNodes(const Plan& plan, const Fleet& fleet) {
 bool Plan::complete() const {
   return std::ranges::none_of(jobs, [](const PlannedJob& job) { return job.obstacle.has_value(); });
 }
+
+bool Plan::meetsLatencyBounds() const { return std::ranges::none_of(jobs, &PlannedJob::missesLatencyBound); }
 
 double Plan::worstLatencyMs() const {
   double worst = 0;
@@ -44,6 +49,7 @@ Plan makePlan(const Fleet& fleet, std::span<const JobRequest> requests, const Se
   Plan plan{.strategy = options.strategy,
             .watts = verdict.watts,
             .emptyWatts = checker.cost({}).watts,
+            .lowerBoundWatts = outcome.lowerBoundWatts,
             .nodes = std::move(verdict.nodes)};
   for (std::size_t i = 0; i < requests.size(); ++i) {
     JobOutcome& job = outcome.jobs[i];
@@ -52,7 +58,8 @@ Plan makePlan(const Fleet& fleet, std::span<const JobRequest> requests, const Se
       throw std::logic_error(fmt::format("{} placed {} wrongly: {}", nameOf(options.strategy), requests[i].job.id(),
                                          checked.firstProblem()));
     }
-    plan.jobs.push_back({std::move(job.assignments), job.obstacle ? 0 : checked.latencyMs, job.obstacle});
+    plan.jobs.push_back({std::move(job.assignments), job.obstacle ? 0 : checked.latencyMs, job.obstacle,
+                         job.latencyBoundMs, job.missesLatencyBound});
   }
   return plan;
 }
@@ -81,12 +88,15 @@ Value writePlan(const Plan& plan, const Fleet& fleet, std::span<const JobRequest
     } else {
       entry.set("mode", requests[i].starved ? "performance" : "energy");
       entry.set("latencyMs", rounded(planned.latencyMs));
+      entry.set("latencyBoundMs", rounded(planned.latencyBoundMs, kBoundDecimals));
+      if (planned.missesLatencyBound) entry.set("missesLatencyBound", true);
       entry.set("assignments", writeAssignments(job.spec, planned.assignments));
       placements.push(std::move(entry));
     }
   }
   Value out = Value::map(
       {{"strategy", nameOf(plan.strategy)}, {"watts", rounded(plan.watts)}, {"emptyWatts", rounded(plan.emptyWatts)}});
+  out.set("lowerBoundWatts", rounded(plan.lowerBoundWatts));
   out.set("placements", std::move(placements));
   out.setIfAny("unplaced", std::move(unplaced));
   out.set("nodes", writeNodes(plan, fleet));
@@ -99,6 +109,19 @@ std::vector<std::string> describeObstacles(const Plan& plan, std::span<const Job
     if (const auto& obstacle = plan.jobs[i].obstacle) {
       lines.push_back(fmt::format("job {}: {}", requests[i].job.id(), obstacle->describe()));
     }
+  }
+  return lines;
+}
+
+std::vector<std::string> describeMissedBounds(const Plan& plan, std::span<const JobRequest> requests) {
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const PlannedJob& job = plan.jobs[i];
+    if (!job.missesLatencyBound) continue;
+    lines.push_back(fmt::format("job {}: the least latency found is {:g} ms, which is {:g} ms over its {} of {:g} ms",
+                                requests[i].job.id(), job.latencyMs, job.latencyMs - *job.latencyBoundMs,
+                                requests[i].job.spec.maxLatencyMs ? "maxLatencyMs" : "latency bound",
+                                *job.latencyBoundMs));
   }
   return lines;
 }

@@ -13,6 +13,9 @@ struct PlannedJob {
   Assignments assignments{};
   double latencyMs = 0;
   std::optional<Obstacle> obstacle{};
+  /// As in JobOutcome.
+  std::optional<double> latencyBoundMs{};
+  bool missesLatencyBound = false;
 };
 
 /// A strategy's outcome with the checker's figures.
@@ -21,11 +24,14 @@ struct Plan {
   /// Modelled, over all nodes; and the same with no task at all.
   double watts = 0;
   double emptyWatts = 0;
+  /// As in Outcome.
+  std::optional<double> lowerBoundWatts{};
   /// In the order of the requests, and of the fleet's nodes.
   std::vector<PlannedJob> jobs{};
   std::vector<NodeUse> nodes{};
 
   bool complete() const;
+  bool meetsLatencyBounds() const;
   /// The latency of the slowest job that has a placement.
   double worstLatencyMs() const;
 };
@@ -40,5 +46,7 @@ std::vector<JobRequest> freshRequests(std::span<const StreamJob> jobs);
 Value writePlan(const Plan& plan, const Fleet& fleet, std::span<const JobRequest> requests);
 /// One line for each job that has no placement.
 std::vector<std::string> describeObstacles(const Plan& plan, std::span<const JobRequest> requests);
+/// One line for each job that is over its latency bound.
+std::vector<std::string> describeMissedBounds(const Plan& plan, std::span<const JobRequest> requests);
 
 }  // namespace wattshed

@@ -59,6 +59,8 @@ struct JobSolution {
   /// Complete, unless there is an obstacle or the job is fixed.
   Layout layout{};
   std::optional<Obstacle> obstacle{};
+  std::optional<double> latencyBoundMs{};
+  bool missesLatencyBound = false;
 };
 
 /// One for each of the problem's jobs.

@@ -2,28 +2,31 @@
 
 #include "placement/alignment.h"
 #include "placement/greedy.h"
+#include "placement/optimize/optimize.h"
 
 namespace wattshed {
 namespace {
 
-Solution solve(const Problem& problem, const SearchOptions& options) {
+BoundedSolution solve(const Problem& problem, const SearchOptions& options) {
   switch (options.strategy) {
     case Strategy::RoundRobin:
-      return placeRoundRobin(problem);
+      return {placeRoundRobin(problem)};
     case Strategy::RStorm:
-      return placeRStorm(problem);
+      return {placeRStorm(problem)};
     case Strategy::PowerStorm:
+      return {placePowerStorm(problem)};
+    case Strategy::Optimize:
       break;
   }
-  return placePowerStorm(problem);
+  return placeOptimally(problem, options);
 }
 
 }  // namespace
 
 Outcome place(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
   const Problem problem(fleet, requests);
-  Solution solution = solve(problem, options);
-  Outcome outcome;
+  auto [solution, lowerBoundWatts] = solve(problem, options);
+  Outcome outcome{.lowerBoundWatts = lowerBoundWatts};
   for (std::size_t i = 0; i < requests.size(); ++i) {
     JobOutcome& result = outcome.jobs.emplace_back();
     if (requests[i].fixed) {
@@ -33,6 +36,8 @@ Outcome place(const Fleet& fleet, std::span<const JobRequest> requests, const Se
     } else {
       alignWithCurrent(problem.jobs[i], solution[i].layout);
       result.assignments = problem.named(problem.jobs[i], solution[i].layout);
+      result.latencyBoundMs = solution[i].latencyBoundMs;
+      result.missesLatencyBound = solution[i].missesLatencyBound;
     }
   }
   return outcome;

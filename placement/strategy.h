@@ -14,11 +14,11 @@
 
 namespace wattshed {
 
-enum class Strategy : std::uint8_t { RoundRobin, RStorm, PowerStorm };
+enum class Strategy : std::uint8_t { RoundRobin, RStorm, PowerStorm, Optimize };
 
 /// In the order of Strategy.
-constexpr std::array<std::string_view, 3> kStrategyNames{"round-robin", "r-storm", "powerstorm"};
-constexpr Strategy kDefaultStrategy = Strategy::PowerStorm;
+constexpr std::array<std::string_view, 4> kStrategyNames{"round-robin", "r-storm", "powerstorm", "optimize"};
+constexpr Strategy kDefaultStrategy = Strategy::Optimize;
 
 inline std::string_view nameOf(Strategy strategy) { return kStrategyNames.at(static_cast<std::size_t>(strategy)); }
 
@@ -28,15 +28,34 @@ struct JobRequest {
   Assignments current{};
   /// Not to be placed: it only takes up room, at `current`.
   bool fixed = false;
-  /// Its throughput is under minThroughput, so power does not count in placing it.
+  /// Its throughput is under minThroughput, so power does not count in placing it. For `optimize`, that changes only
+  /// the latency bound that it derives.
   bool starved = false;
+  /// A bound remembered from earlier; infinity for none. `optimize` holds the job to its maxLatencyMs, else to this,
+  /// else to the latency that `powerstorm` gives it, if that can place it.
+  std::optional<double> latencyBoundMs{};
 };
+
+/// Roughly, on one core of a current server.
+constexpr std::uint64_t kWorkPerMillisecond = 50'000;
 
 struct SearchOptions {
   Strategy strategy = kDefaultStrategy;
-  /// The greedy strategies neither search nor draw lots, and so need neither of these.
+  // The greedy strategies neither search nor draw lots, and so use none of the rest.
+  /// The most wall time. A first plan is always built, however long that takes.
   Seconds budget{0.1};
   std::uint64_t seed = 0;
+  /// 0 for as many as the process may run on.
+  int threads = 0;
+  /// Replaces `budget`, and makes the result the same on any machine and with any number of threads. See
+  /// kWorkPerMillisecond.
+  std::optional<std::uint64_t> workLimit{};
+  /// What a move must save.
+  double moveCostWatts = 0;
+  /// Moves beyond those that a valid plan needs.
+  std::optional<std::size_t> maxMoves{};
+  /// Move only the tasks that must, and return as soon as the plan is valid.
+  bool repairOnly = false;
 };
 
 /// Why a job has no placement.
@@ -57,12 +76,21 @@ struct JobOutcome {
   /// Empty if there is an obstacle.
   Assignments assignments{};
   std::optional<Obstacle> obstacle{};
+  /// The bound that `optimize` held it to, if any.
+  std::optional<double> latencyBoundMs{};
+  /// It is placed, with the least latency found, but that is over the bound.
+  bool missesLatencyBound = false;
 };
 
 struct Outcome {
   /// One for each request. A job that does not fit takes no room from the others.
   std::vector<JobOutcome> jobs{};
+  /// From `optimize`: no valid plan for the jobs that it placed draws less.
+  std::optional<double> lowerBoundWatts{};
 };
+
+/// The cores in the affinity mask of this process. It knows nothing of a quota.
+int usableCores();
 
 /// The result is unchecked; see plan.h.
 Outcome place(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options);

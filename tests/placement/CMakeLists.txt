@@ -1,1 +1,5 @@
-wattshed_test(placement SOURCES greedy_property_test.cpp greedy_test.cpp random_case.cpp LINKS rapidcheck)
+wattshed_test(placement
+  SOURCES
+    brute_force.cpp greedy_property_test.cpp greedy_test.cpp optimize_property_test.cpp optimize_state_test.cpp
+    random_case.cpp
+  LINKS rapidcheck)

@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/Assertions.h>
 
-#include <algorithm>
-
 #include "placement/network.h"
 #include "placement/plan.h"
 #include "tests/placement/random_case.h"
@@ -25,16 +23,6 @@ TEST(Network, AgreesWithTheCheckersTable) {
   }));
 }
 
-void assertCordonsHold(const Fleet& fleet, const JobRequest& request, const Assignments& assignments) {
-  for (const Node& node : fleet.nodes) {
-    if (!node.cordoned) continue;
-    for (const auto& [op, nodes] : assignments) {
-      const auto before = request.current.contains(op) ? std::ranges::count(request.current.at(op), node.name) : 0;
-      RC_ASSERT(std::ranges::count(nodes, node.name) <= before);
-    }
-  }
-}
-
 TEST(Greedy, EveryPlacementPassesTheCheckerAndRespectsCordons) {
   int placed = 0;
   int refused = 0;
@@ -43,7 +31,7 @@ TEST(Greedy, EveryPlacementPassesTheCheckerAndRespectsCordons) {
     for (const Strategy strategy : {Strategy::RoundRobin, Strategy::RStorm, Strategy::PowerStorm}) {
       const Plan plan = makePlan(drawn.fleet, drawn.requests, {strategy});  // Throws if the checker objects.
       for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
-        assertCordonsHold(drawn.fleet, drawn.requests[i], plan.jobs[i].assignments);
+        RC_ASSERT(respectsCordons(drawn.fleet, drawn.requests[i], plan.jobs[i].assignments));
         ++(plan.jobs[i].obstacle ? refused : placed);
       }
     }

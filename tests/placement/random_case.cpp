@@ -2,6 +2,7 @@
 
 #include <rapidcheck.h>
 
+#include <algorithm>
 #include <iostream>
 #include <random>
 #include <set>
@@ -91,6 +92,17 @@ RandomCase randomCase(std::uint64_t seed) {
   for (int index = dice.from(1, 3); index > 0; --index)
     result.requests.push_back(randomRequest(dice, result.fleet, index));
   return result;
+}
+
+bool respectsCordons(const Fleet& fleet, const JobRequest& request, const Assignments& assignments) {
+  for (const Node& node : fleet.nodes) {
+    if (!node.cordoned) continue;
+    for (const auto& [op, nodes] : assignments) {
+      const auto before = request.current.contains(op) ? std::ranges::count(request.current.at(op), node.name) : 0;
+      if (std::ranges::count(nodes, node.name) > before) return false;
+    }
+  }
+  return true;
 }
 
 bool holdsForSeeds(int count, const std::function<void(std::uint64_t)>& property) {

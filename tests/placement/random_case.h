@@ -16,6 +16,9 @@ struct RandomCase {
 
 RandomCase randomCase(std::uint64_t seed);
 
+/// Whether no cordoned node has gained a task of any operator.
+bool respectsCordons(const Fleet& fleet, const JobRequest& request, const Assignments& assignments);
+
 /// Runs a RapidCheck property over a fixed sequence of seeds; false if it fails for one, which is then printed.
 bool holdsForSeeds(int count, const std::function<void(std::uint64_t)>& property);
 

@@ -1,0 +1,136 @@
+#include "placement/optimize/admission.h"
+
+#include <numeric>
+
+#include "placement/obstacle.h"
+#include "placement/optimize/construct.h"
+#include "placement/optimize/repair.h"
+
+namespace wattshed::optimize {
+namespace {
+
+class Admission {
+ public:
+  Admission(const Instance& instance, Effort& effort, Random& random)
+      : instance_(instance),
+        problem_(instance.problem),
+        goal_(fewestMoves(instance, std::vector(instance.jobs.size(), kNoBound))),
+        homes_(instance.homes()),
+        state_(instance),
+        effort_(effort),
+        random_(random),
+        solution_(problem_.jobs.size()) {}
+
+  Solution run(const Solution& greedy) {
+    std::vector<JobId> jobs = byPriority(instance_);
+    if (admitTogether(jobs, 0)) return finish();
+    std::erase_if(jobs, [&](JobId job) {
+      const std::size_t index = instance_.jobs[job].index;
+      solution_[index].obstacle = proveJobCannotFit(problem_, problem_.jobs[index]);
+      return solution_[index].obstacle.has_value();
+    });
+    if (admitTogether(jobs, jobs.size() == 1 ? 1 : 0.5)) return finish();
+    state_.reset(Seating(homes_.size(), kNoNode), goal_);
+    for (const JobId job : jobs) admitNext(job, jobs.size() > 1);
+    if (!greedy.empty() && placesMore(greedy, jobs)) return greedy;
+    return finish();
+  }
+
+ private:
+  bool admitTogether(const std::vector<JobId>& jobs, double share) {
+    state_.reset(Seating(homes_.size(), kNoNode), goal_);
+    return std::ranges::all_of(jobs, [&](JobId job) { return seatJob(state_, job, homes_, true); }) && makeRoom(share);
+  }
+
+  void admitNext(JobId job, bool maySearch) {
+    const Seating before = state_.seating();
+    const bool seated = seatJob(state_, job, homes_, true);
+    const Seating tried = state_.seating();
+    if (seated && makeRoom(maySearch ? 0.3 : 0)) return;
+    state_.reset(before, goal_);
+    solution_[instance_.jobs[job].index].obstacle = explain(instance_.jobs[job], tried);
+  }
+
+  /// Searches with a share of the effort that is left. On success, the state is left without faults.
+  bool makeRoom(double share) {
+    if (state_.score().faults == 0) return true;
+    if (share == 0 || exceedsTotalRoom()) return false;
+    Effort effort = effort_.part(share);
+    const Candidate found = repair(state_, state_.candidate(), goal_, effort, random_);
+    state_.reset(found.seating, goal_);
+    return found.score.faults == 0;
+  }
+
+  bool exceedsTotalRoom() const {
+    Resources left;
+    for (const Instance::Host& host : instance_.hosts)
+      left += {std::max(host.room.cpu, 0.0), std::max(host.room.memory, 0.0)};
+    for (TaskId task = 0; task < homes_.size(); ++task) {
+      if (state_.seating()[task] != kNoNode) left += {-instance_.tasks[task].cpu, -instance_.tasks[task].memory};
+    }
+    return left.cpu < 0 || left.memory < 0;
+  }
+
+  /// Names the first task of the failed attempt that has no room beside the admitted jobs.
+  Obstacle explain(const Instance::Job& job, const Seating& tried) {
+    Ledger ledger(problem_);
+    for (const Instance::Job& each : instance_.jobs)
+      ledger.book(problem_.jobs[each.index], instance_.layoutOf(each, state_.seating()));
+    const Problem::Job& source = problem_.jobs[job.index];
+    for (OpId id = job.firstOp; id < job.endOp; ++id) {
+      const Instance::Op& op = instance_.ops[id];
+      const Operator& spec = source.spec().operators[op.declared];
+      std::vector<NodeId> placed(op.size(), kNoNode);
+      for (std::size_t task = 0; task < op.size(); ++task) {
+        const NodeId node = tried[op.first + task];
+        if (node == kNoNode || !ledger.fits(source, spec, node))
+          return diagnose(problem_, ledger, source, op.declared, task, placed);
+        ledger.book(source, spec, node);
+        placed[task] = node;
+      }
+    }
+    return {source.spec().operators[instance_.ops[job.firstOp].declared].name, 0, "unreachable",
+            "every placement found that has room sends a stream across an unreachable link"};
+  }
+
+  /// Whether the first job that only one of the two places is placed by `other`.
+  bool placesMore(const Solution& other, const std::vector<JobId>& jobs) const {
+    for (const JobId job : jobs) {
+      const std::size_t index = instance_.jobs[job].index;
+      if (other[index].obstacle.has_value() != solution_[index].obstacle.has_value()) return !other[index].obstacle;
+    }
+    return false;
+  }
+
+  Solution finish() {
+    for (const Instance::Job& job : instance_.jobs) {
+      if (!solution_[job.index].obstacle) solution_[job.index].layout = instance_.layoutOf(job, state_.seating());
+    }
+    return std::move(solution_);
+  }
+
+  const Instance& instance_;
+  const Problem& problem_;
+  Goal goal_;
+  Seating homes_;
+  State state_;
+  Effort& effort_;
+  Random& random_;
+  Solution solution_;
+};
+
+}  // namespace
+
+std::vector<JobId> byPriority(const Instance& instance) {
+  std::vector<JobId> jobs(instance.jobs.size());
+  std::iota(jobs.begin(), jobs.end(), 0);
+  std::ranges::stable_partition(
+      jobs, [&](JobId job) { return !instance.problem.jobs[instance.jobs[job].index].request->current.empty(); });
+  return jobs;
+}
+
+Solution admit(const Instance& instance, const Solution& greedy, Effort& effort, Random& random) {
+  return Admission(instance, effort, random).run(greedy);
+}
+
+}  // namespace wattshed::optimize

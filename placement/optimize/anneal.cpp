@@ -1,0 +1,95 @@
+#include "placement/optimize/anneal.h"
+
+#include <utility>
+
+namespace wattshed::optimize {
+namespace {
+
+/// Keeps the best seating seen, copying only the tasks that moved since the one before.
+class Record {
+ public:
+  explicit Record(const State& state) : state_(state), isChanged_(state.seating().size()) {}
+
+  void start() {
+    if (!started_) best_ = {state_.seating(), state_.score()};
+    started_ = true;
+  }
+  void noteKeptMove() {
+    if (!started_) return;
+    for (const State::Step& step : state_.keptSteps()) {
+      if (std::exchange(isChanged_[step.task], 1) == 0) changed_.push_back(step.task);
+    }
+    const Score score = state_.score();
+    if (!score.beats(best_.score)) return;
+    best_.score = score;
+    for (const TaskId task : changed_) {
+      best_.seating[task] = state_.seating()[task];
+      isChanged_[task] = 0;
+    }
+    changed_.clear();
+  }
+  const Seating& seating() const { return started_ ? best_.seating : state_.seating(); }
+
+ private:
+  const State& state_;
+  bool started_ = false;
+  Candidate best_;
+  std::vector<TaskId> changed_;
+  std::vector<std::uint8_t> isChanged_;
+};
+
+/// The tasks of overloaded nodes and late jobs, and as many again of the others, which may have to make room.
+std::vector<TaskId> troubledTasks(const State& state, const std::vector<TaskId>& all, Random& random) {
+  std::vector<TaskId> tasks;
+  for (const TaskId task : all) {
+    if (state.packing().overloaded(state.seating()[task]) || state.relief(task) > 0) tasks.push_back(task);
+  }
+  for (std::size_t others = tasks.size() / 2 + 1; others > 0; --others) tasks.push_back(random.among(all));
+  return tasks;
+}
+
+double smoothingAt(const Schedule& schedule, double progress) {
+  if (progress >= schedule.trueFrom) return 0;
+  if (progress <= schedule.smoothUntil) return 1;
+  return (schedule.trueFrom - progress) / (schedule.trueFrom - schedule.smoothUntil);
+}
+
+}  // namespace
+
+Seating anneal(State& state, Scope scope, const Schedule& schedule, Effort& effort, Random& random) {
+  if (scope.tasks.empty()) return state.seating();
+  // Long enough to pay for a look at the clock and a new tariff, short enough for a smooth schedule.
+  const std::uint64_t stretch = 256 + std::min<std::uint64_t>(schedule.work / 64, 8 * state.instance().hosts.size());
+  const std::vector<TaskId> all = schedule.untilValid ? scope.tasks : std::vector<TaskId>{};
+  Effort own = effort.part(1);
+  Moves moves(state, scope, random);
+  Record record(state);
+  double smoothing = 0;
+  const auto done = [&] { return schedule.untilValid && state.score().meetsLimits(); };
+  while (!done()) {
+    const double share =
+        std::max(static_cast<double>(own.work()) / static_cast<double>(schedule.work), own.usedShare());
+    if (share >= 1) break;
+    const double progress = schedule.from + share * (schedule.to - schedule.from);
+    const std::uint64_t start = state.work();
+    if (const double next = smoothingAt(schedule, progress); next != smoothing) {
+      smoothing = next;
+      state.setTariff(smoothing, schedule.tilts);
+    }
+    state.setPrices({schedule.overloadPrice.at(progress), schedule.strainPrice.at(progress),
+                     schedule.movePrice.at(progress), schedule.latencyPrice});
+    if (smoothing == 0) record.start();
+    if (schedule.untilValid) scope.tasks = troubledTasks(state, all, random);
+    const double temperature = schedule.temperature.at(progress);
+    while (state.work() - start < stretch) {
+      if (!moves.attempt(temperature)) continue;
+      record.noteKeptMove();
+      if (done()) break;
+    }
+    own.charge(state.work() - start);
+  }
+  if (smoothing != 0) state.setTariff(0, {});
+  return record.seating();
+}
+
+}  // namespace wattshed::optimize

@@ -1,0 +1,43 @@
+// One round of simulated annealing. As it cools, limits harden and the tariff turns from the envelope into the truth.
+#pragma once
+
+#include "placement/optimize/effort.h"
+#include "placement/optimize/moves.h"
+
+namespace wattshed::optimize {
+
+/// A price of overload or strain that no saving of watts pays.
+inline double prohibitive(const Instance& instance) { return 100 * instance.wattsRange; }
+
+/// A figure that changes geometrically over a round. Both ends are positive, or both are 0.
+struct Ramp {
+  double first = 0;
+  double last = 0;
+
+  double at(double progress) const { return first == last ? first : geometric(first, last, progress); }
+};
+
+/// Temperatures and prices are in watts.
+struct Schedule {
+  /// The round ends after this much work, or with its effort if that is sooner.
+  std::uint64_t work = 0;
+  Ramp temperature{};
+  Ramp overloadPrice{};
+  Ramp strainPrice{};
+  Ramp movePrice{};
+  double latencyPrice = 0;
+  /// The progress between which the tariff turns from the tilted envelope into the truth.
+  double smoothUntil = 0;
+  double trueFrom = 0;
+  std::vector<double> tilts{};
+  /// For a repair: moves start mostly from tasks in trouble, and the round ends once there are none.
+  bool untilValid = false;
+  /// The stretch of the schedule to run, where a round is made of several calls.
+  double from = 0;
+  double to = 1;
+};
+
+/// Returns the best seating seen under the true tariff, or else the last. The state is left at the last.
+Seating anneal(State& state, Scope scope, const Schedule& schedule, Effort& effort, Random& random);
+
+}  // namespace wattshed::optimize

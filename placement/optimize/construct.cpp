@@ -1,0 +1,67 @@
+#include "placement/optimize/construct.h"
+
+#include "placement/optimize/anneal.h"
+
+namespace wattshed::optimize {
+namespace {
+
+void seatAsWanted(State& state, const Instance::Job& job, const Seating& wanted, bool needsRoom) {
+  const std::vector<Instance::Task>& tasks = state.instance().tasks;
+  const Packing& packing = state.packing();
+  for (TaskId task = job.first; task < job.end; ++task) {
+    if (tasks[task].pinned) state.seat(task, tasks[task].home);
+  }
+  for (TaskId task = job.first; task < job.end; ++task) {
+    const NodeId node = wanted[task];
+    if (tasks[task].pinned || node == kNoNode || !packing.accepts(task, node)) continue;
+    if (!needsRoom || (packing.hasRoomFor(task, node) && packing.engineHasRoomFor(task, node))) state.seat(task, node);
+  }
+}
+
+NodeId cheapestNode(State& state, TaskId task) {
+  const Instance& instance = state.instance();
+  const std::vector<NodeId>& eligible = *instance.ops[instance.tasks[task].op].eligible;
+  NodeId best = kNoNode;
+  double least = HUGE_VAL;
+  for (const NodeId node : eligible) {
+    const double quote = state.arrivalQuote(task, node, least);
+    if (quote >= least || !state.packing().accepts(task, node)) continue;
+    least = quote;
+    best = node;
+  }
+  state.charge(eligible.size() / 2);
+  return best;
+}
+
+bool seatTheRest(State& state, JobId id) {
+  const Instance::Job& job = state.instance().jobs[id];
+  // Room comes before latency, and both before watts.
+  const double price = prohibitive(state.instance());
+  state.setPrices({.overload = 100 * price, .strain = price, .move = state.instance().wattsRange});
+  state.remeasure(id);
+  for (TaskId task = job.first; task < job.end; ++task) {
+    if (state.seating()[task] != kNoNode) continue;
+    const NodeId node = cheapestNode(state, task);
+    if (node == kNoNode) return false;
+    state.add(task, node);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool seatJob(State& state, JobId job, const Seating& wanted, bool needsRoom) {
+  seatAsWanted(state, state.instance().jobs[job], wanted, needsRoom);
+  return seatTheRest(state, job);
+}
+
+std::optional<Candidate> seatAll(State& state, const Seating& wanted, const Goal& goal) {
+  state.reset(Seating(wanted.size(), kNoNode), goal);
+  for (const Instance::Job& job : state.instance().jobs) seatAsWanted(state, job, wanted, false);
+  for (JobId job = 0; job < state.instance().jobs.size(); ++job) {
+    if (!seatTheRest(state, job)) return std::nullopt;
+  }
+  return state.candidate();
+}
+
+}  // namespace wattshed::optimize

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+#include "model/units.h"
+
+namespace wattshed::optimize {
+
+/// What a part of the search may still spend: time up to a deadline, or else units of work. A unit is about one move
+/// looked at. With a work limit the clock is never read.
+class Effort {
+ public:
+  Effort(Seconds budget, std::optional<std::uint64_t> workLimit)
+      : timed_(!workLimit), total_(workLimit ? static_cast<double>(*workLimit) : budget.count()) {
+    if (timed_) start_ = std::chrono::steady_clock::now();
+  }
+
+  bool timed() const { return timed_; }
+  /// From 0 to 1.
+  double usedShare() const { return total_ > 0 ? std::min(used() / total_, 1.0) : 1; }
+  bool exhausted() const { return usedShare() >= 1; }
+
+  /// Also charges the efforts that this is a part of.
+  void charge(std::uint64_t work) {
+    for (Effort* each = this; each != nullptr; each = each->whole_) each->work_ += work;
+  }
+  std::uint64_t work() const { return work_; }
+
+  /// A share of what is left, starting now. It borrows this effort.
+  Effort part(double share) {
+    Effort result = lane(share, 1);
+    result.whole_ = this;
+    return result;
+  }
+  /// As `part`, for one of several threads: they share the work but not the time. The caller charges their work.
+  Effort lane(double share, std::size_t lanes) const {
+    const double amount = share * std::max(total_ - used(), 0.0);
+    if (timed_) return {Seconds(amount), std::nullopt};
+    return {Seconds(0), static_cast<std::uint64_t>(amount / static_cast<double>(lanes))};
+  }
+
+ private:
+  double used() const {
+    return timed_ ? (Instant(std::chrono::steady_clock::now()) - start_).count() : static_cast<double>(work_);
+  }
+
+  bool timed_;
+  /// Seconds, or work.
+  double total_;
+  Instant start_{};
+  std::uint64_t work_ = 0;
+  Effort* whole_ = nullptr;
+};
+
+}  // namespace wattshed::optimize

@@ -1,0 +1,210 @@
+#include "placement/optimize/optimize.h"
+
+#include <sched.h>
+
+#include <thread>
+
+#include "placement/alignment.h"
+#include "placement/greedy.h"
+#include "placement/optimize/admission.h"
+#include "placement/optimize/construct.h"
+#include "placement/optimize/improve.h"
+#include "placement/optimize/lower_bound.h"
+#include "placement/optimize/repair.h"
+
+namespace wattshed {
+namespace optimize {
+namespace {
+
+std::size_t threadCount(int asked) {
+  // Each thread keeps a copy of the state, and more than this many find little more.
+  constexpr int kMostUnasked = 16;
+  if (asked > 0) return static_cast<std::size_t>(asked);
+  return static_cast<std::size_t>(std::min(usableCores(), kMostUnasked));
+}
+
+std::optional<double> givenBoundMs(const JobRequest& request) {
+  return request.job.spec.maxLatencyMs ? request.job.spec.maxLatencyMs : request.latencyBoundMs;
+}
+
+class Optimizer {
+ public:
+  Optimizer(const Problem& problem, const SearchOptions& options)
+      : problem_(problem),
+        options_(options),
+        effort_(options.budget, options.workLimit),
+        random_(options.seed),
+        solution_(problem.jobs.size()) {
+    for (std::size_t index = 0; index < problem.jobs.size(); ++index) {
+      if (!problem.jobs[index].request->fixed) chosen_.push_back(index);
+    }
+  }
+
+  BoundedSolution run() {
+    runPowerStorm();
+    while (true) {
+      const Instance instance(problem_, chosen_);
+      State state(instance);
+      if (boundsMs_.empty()) findBounds(instance);
+      if (std::optional<Candidate> start = firstPlan(state)) return finish(state, std::move(*start));
+      narrowChoice(instance);
+    }
+  }
+
+ private:
+  void runPowerStorm() {
+    const auto lacksBound = [&](std::size_t index) { return !givenBoundMs(*problem_.jobs[index].request); };
+    if (options_.repairOnly && std::ranges::none_of(chosen_, lacksBound)) return;
+    greedy_ = placePowerStorm(problem_);
+    for (const std::size_t index : chosen_) {
+      if (!greedy_[index].obstacle) alignWithCurrent(problem_.jobs[index], greedy_[index].layout);
+    }
+  }
+
+  void findBounds(const Instance& instance) {
+    boundsMs_.assign(problem_.jobs.size(), kNoBound);
+    const Seating greedy = greedy_.empty() ? Seating{} : instance.seatingOf(greedy_);
+    Timing timing(instance);
+    for (JobId job = 0; job < instance.jobs.size(); ++job) {
+      const std::size_t index = instance.jobs[job].index;
+      if (const auto given = givenBoundMs(*problem_.jobs[index].request)) {
+        boundsMs_[index] = *given;
+      } else if (!greedy_[index].obstacle) {
+        boundsMs_[index] = timing.measure(job, greedy).latencyMs;
+      }
+    }
+  }
+
+  std::vector<double> boundsOf(const Instance& instance) const {
+    std::vector<double> bounds;
+    bounds.reserve(instance.jobs.size());
+    for (const Instance::Job& job : instance.jobs) bounds.push_back(boundsMs_[job.index]);
+    return bounds;
+  }
+
+  std::optional<Candidate> candidateFrom(State& state, const Solution& solution, const Goal& goal) const {
+    if (solution.empty() || std::ranges::any_of(chosen_, [&](std::size_t i) { return solution[i].layout.empty(); }))
+      return std::nullopt;
+    return seatAll(state, state.instance().seatingOf(solution), goal);
+  }
+
+  /// A plan without faults, as near to the bounds and then to what runs now as was found.
+  std::optional<Candidate> firstPlan(State& state) {
+    const Instance& instance = state.instance();
+    const Goal goal = fewestMoves(instance, boundsOf(instance));
+    std::optional<Candidate> best;
+    const auto consider = [&](std::optional<Candidate> other) {
+      if (other && (!best || other->score.beats(best->score))) best = std::move(other);
+    };
+    consider(candidateFrom(state, greedy_, goal));
+    consider(candidateFrom(state, admitted_, goal));
+    const bool running = std::ranges::any_of(instance.tasks, [](const auto& task) { return task.home != kNoNode; });
+    if (running || !best) {
+      std::optional<Candidate> kept = seatAll(state, instance.homes(), goal);
+      // Only briefly: this may be hopeless, which admission can tell.
+      Effort effort = effort_.part(best ? 0.25 : 0.1);
+      if (kept) consider(repair(state, std::move(*kept), goal, effort, random_));
+    }
+    if (!best || best->score.faults > 0) return std::nullopt;
+    Effort effort = effort_.part(options_.repairOnly ? 0.8 : 0.6);
+    return repair(state, std::move(*best), goal, effort, random_);
+  }
+
+  void narrowChoice(const Instance& instance) {
+    if (admitted_.empty()) {
+      Effort effort = effort_.part(0.7);
+      admitted_ = admit(instance, greedy_, effort, random_);
+    } else {
+      // Room that refused jobs gave up has pinned tasks which admission was free to move.
+      const Instance::Job& last = instance.jobs[byPriority(instance).back()];
+      admitted_[last.index].obstacle = Obstacle{problem_.jobs[last.index].spec().operators.front().name, 0, "nodes",
+                                                "no room was found for it beside the pinned tasks"};
+    }
+    std::erase_if(chosen_, [&](std::size_t index) {
+      solution_[index].obstacle = admitted_[index].obstacle;
+      return solution_[index].obstacle.has_value();
+    });
+  }
+
+  /// The bounds; but a job that misses its bound is held to the latency that it has.
+  std::vector<double> limitsMetBy(State& state, const Seating& seating) const {
+    Goal goal{boundsOf(state.instance())};
+    state.reset(seating, goal);
+    for (JobId job = 0; job < goal.limitsMs.size(); ++job) {
+      if (state.timing().reading(job).strain > 0) goal.limitsMs[job] = state.timing().reading(job).latencyMs;
+    }
+    return goal.limitsMs;
+  }
+
+  static Candidate rescored(State& state, const Seating& seating, const Goal& goal) {
+    state.reset(seating, goal);
+    return state.candidate();
+  }
+
+  BoundedSolution finish(State& state, Candidate best) {
+    const Instance& instance = state.instance();
+    Goal goal = fewestMoves(instance, limitsMetBy(state, best.seating));
+    if (options_.repairOnly || best.score.moves > 0) {
+      Effort effort = effort_.part(options_.repairOnly ? 0.9 : 0.2);
+      best = tidy(state, rescored(state, best.seating, goal), goal, effort, random_);
+    }
+    goal.moveCostWatts = 0;
+    best = rescored(state, best.seating, goal);
+    Effort boundEffort = effort_.part(options_.repairOnly ? 0 : 0.08);
+    const double leastWatts = lowerBound(instance, goal.limitsMs, best.score.cost, boundEffort);
+    if (!options_.repairOnly && !instance.tasks.empty()) best = search(state, best, goal, leastWatts);
+
+    state.reset(best.seating, {boundsOf(instance)});
+    for (JobId id = 0; id < instance.jobs.size(); ++id) {
+      const Instance::Job& job = instance.jobs[id];
+      JobSolution& result = solution_[job.index];
+      result.layout = instance.layoutOf(job, best.seating);
+      if (boundsMs_[job.index] != kNoBound) result.latencyBoundMs = boundsMs_[job.index];
+      result.missesLatencyBound = state.timing().reading(id).strain > 0;
+    }
+    return {std::move(solution_), leastWatts};
+  }
+
+  Candidate search(State& state, const Candidate& repaired, Goal goal, double leastWatts) {
+    goal.moveCostWatts = options_.moveCostWatts;
+    if (options_.maxMoves)
+      goal.maxMoves = repaired.score.moves + static_cast<int>(std::min(*options_.maxMoves, repaired.seating.size()));
+    Candidate best = rescored(state, repaired.seating, goal);
+    const std::optional<Candidate> greedy = candidateFrom(state, greedy_, goal);
+    const bool greedyIsAllowed = greedy && greedy->score.moves <= goal.maxMoves;
+    // What runs now is the better start even where it draws more: the search would not find its way back.
+    const double goodEnough = leastWatts + goal.moveCostWatts * repaired.score.moves;
+    Effort effort = effort_.part(0.96);
+    best = improve(state, std::move(best), {goal, goodEnough, threadCount(options_.threads)}, effort, random_);
+    if (greedyIsAllowed) best.improveTo(*greedy);
+    Effort rest = effort_.part(0.7);
+    return breakTies(state, std::move(best), goal, rest, random_);
+  }
+
+  const Problem& problem_;
+  const SearchOptions& options_;
+  Effort effort_;
+  Random random_;
+  /// Indices of the jobs that are still to get a place.
+  std::vector<std::size_t> chosen_;
+  // By the problem's jobs; the first three are empty until they are worked out.
+  std::vector<double> boundsMs_;
+  Solution greedy_;
+  Solution admitted_;
+  Solution solution_;
+};
+
+}  // namespace
+}  // namespace optimize
+
+int usableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+}
+
+BoundedSolution placeOptimally(const Problem& problem, const SearchOptions& options) {
+  return optimize::Optimizer(problem, options).run();
+}
+
+}  // namespace wattshed

@@ -1,0 +1,19 @@
+// From a seating that breaks limits to one that does not, with few moves.
+#pragma once
+
+#include "placement/optimize/anneal.h"
+
+namespace wattshed::optimize {
+
+/// Anneals in ever wider and hotter rounds until all limits are met, or the rounds stop gaining. The result is no
+/// worse than `start`; where a latency limit is still missed, it has the least latency found.
+Candidate repair(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random);
+
+/// Takes back the moves that are not needed, and then saves what watts the tasks that move anyway can save.
+/// Precondition: `start` meets the goal's limits.
+Candidate tidy(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random);
+
+/// The goal under which fewer moves are better whatever the watts.
+Goal fewestMoves(const Instance& instance, std::vector<double> limitsMs);
+
+}  // namespace wattshed::optimize

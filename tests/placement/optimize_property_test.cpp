@@ -1,0 +1,136 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/Assertions.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "placement/plan.h"
+#include "tests/placement/brute_force.h"
+
+namespace wattshed {
+namespace {
+
+constexpr double kNoise = 1e-6;
+
+SearchOptions withWork(std::uint64_t work) { return {.threads = 1, .workLimit = work}; }
+
+std::size_t movesOf(const Plan& plan, const RandomCase& drawn) {
+  std::size_t moves = 0;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i)
+    moves += countMoves(drawn.requests[i].current, plan.jobs[i].assignments);
+  return moves;
+}
+
+double summedLatencyMs(const Plan& plan, const RandomCase& drawn) {
+  double sum = 0;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) sum += drawn.requests[i].fixed ? 0 : plan.jobs[i].latencyMs;
+  return sum;
+}
+
+std::vector<TriedPlan> withinBounds(std::vector<TriedPlan> plans, const Plan& bounded) {
+  std::erase_if(plans, [&](const TriedPlan& tried) {
+    for (std::size_t i = 0; i < bounded.jobs.size(); ++i) {
+      if (tried.latenciesMs[i] > bounded.jobs[i].latencyBoundMs.value_or(HUGE_VAL) + kNoise) return true;
+    }
+    return false;
+  });
+  return plans;
+}
+
+TEST(OptimizeAgainstBruteForce, FindsTheLeastWattsThenMovesThenLatencyAndBoundsThem) {
+  int compared = 0;
+  EXPECT_TRUE(holdsForSeeds(120, [&](std::uint64_t seed) {
+    RandomCase drawn = tinyCase(seed);
+    if (seed % 3 == 0) drawn.requests.front().latencyBoundMs = HUGE_VAL;
+    const Plan plan = makePlan(drawn.fleet, drawn.requests, withWork(60'000));
+    const std::vector<TriedPlan> all = everyValidPlan(drawn);
+    RC_ASSERT(plan.complete() == !all.empty());
+    const std::vector<TriedPlan> valid = withinBounds(all, plan);
+    if (valid.empty()) return;
+    const auto rank = [](const TriedPlan& tried) {
+      return std::tuple(std::round(tried.watts / kNoise), tried.moves,
+                        std::reduce(tried.latenciesMs.begin(), tried.latenciesMs.end()));
+    };
+    const TriedPlan best = std::ranges::min(valid, {}, rank);
+    RC_ASSERT(plan.meetsLatencyBounds());
+    RC_ASSERT(std::abs(plan.watts - best.watts) < kNoise);
+    RC_ASSERT(*plan.lowerBoundWatts <= best.watts + kNoise);
+    RC_ASSERT(movesOf(plan, drawn) == best.moves);
+    RC_ASSERT(summedLatencyMs(plan, drawn) <= std::get<2>(rank(best)) + kNoise);
+    ++compared;
+  }));
+  EXPECT_GT(compared, 40);
+}
+
+TEST(OptimizeAgainstBruteForce, ARepairMakesTheFewestMovesAndACapIsUsedBest) {
+  int compared = 0;
+  EXPECT_TRUE(holdsForSeeds(120, [&](std::uint64_t seed) {
+    const RandomCase drawn = tinyCase(seed);
+    if (std::ranges::all_of(drawn.requests, [](const JobRequest& job) { return job.fixed || job.current.empty(); }))
+      return;
+    SearchOptions options = withWork(60'000);
+    options.repairOnly = true;
+    const Plan repaired = makePlan(drawn.fleet, drawn.requests, options);
+    std::vector<TriedPlan> valid = withinBounds(everyValidPlan(drawn), repaired);
+    if (valid.empty()) return;
+    const std::size_t needed = std::ranges::min(valid, {}, &TriedPlan::moves).moves;
+    RC_ASSERT(repaired.complete() && repaired.meetsLatencyBounds());
+    RC_ASSERT(movesOf(repaired, drawn) == needed);
+
+    options.repairOnly = false;
+    options.maxMoves = 1;
+    options.moveCostWatts = 0.3;
+    const Plan capped = makePlan(drawn.fleet, drawn.requests, options);
+    std::erase_if(valid, [&](const TriedPlan& tried) { return tried.moves > needed + 1; });
+    const auto cost = [](const TriedPlan& tried) { return tried.watts + 0.3 * static_cast<double>(tried.moves); };
+    RC_ASSERT(movesOf(capped, drawn) <= needed + 1);
+    RC_ASSERT(cost({capped.watts, {}, movesOf(capped, drawn)}) < cost(std::ranges::min(valid, {}, cost)) + kNoise);
+    ++compared;
+  }));
+  EXPECT_GT(compared, 15);
+}
+
+TEST(OptimizeAgainstBruteForce, ABoundOutOfReachGivesTheLeastLatency) {
+  int missed = 0;
+  EXPECT_TRUE(holdsForSeeds(50, [&](std::uint64_t seed) {
+    RandomCase drawn = tinyCase(seed);
+    for (JobRequest& request : drawn.requests) request.latencyBoundMs = HUGE_VAL;
+    drawn.requests.front().job.spec.maxLatencyMs = 0;
+    const std::vector<TriedPlan> valid = everyValidPlan(drawn);
+    if (valid.empty() || drawn.requests.front().fixed) return;
+    const auto latency = [](const TriedPlan& tried) { return tried.latenciesMs.front(); };
+    const double least = latency(std::ranges::min(valid, {}, latency));
+    const PlannedJob job = makePlan(drawn.fleet, drawn.requests, withWork(60'000)).jobs.front();
+    RC_ASSERT(!job.obstacle && job.latencyMs == least);
+    RC_ASSERT(job.missesLatencyBound == (least > 0));
+    missed += least > 0 ? 1 : 0;
+  }));
+  EXPECT_GT(missed, 5);
+}
+
+TEST(Optimize, WithAnyEffortItIsValidAndNoWorseThanPowerStorm) {
+  int compared = 0;
+  EXPECT_TRUE(holdsForSeeds(400, [&](std::uint64_t seed) {
+    const RandomCase drawn = randomCase(seed);
+    const Plan greedy = makePlan(drawn.fleet, drawn.requests, {Strategy::PowerStorm});
+    SearchOptions options = withWork(seed % 4 * 3000);
+    options.repairOnly = seed % 7 == 0;
+    const Plan plan = makePlan(drawn.fleet, drawn.requests, options);  // Throws if the checker objects.
+    RC_ASSERT(*plan.lowerBoundWatts <= plan.watts + kNoise);
+    for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+      const PlannedJob& job = plan.jobs[i];
+      RC_ASSERT(respectsCordons(drawn.fleet, drawn.requests[i], job.assignments));
+      RC_ASSERT(job.missesLatencyBound == (job.latencyMs > job.latencyBoundMs.value_or(HUGE_VAL) + kNoise));
+      RC_ASSERT(!(job.obstacle && job.obstacle->proven && greedy.complete()));
+    }
+    if (!greedy.complete()) return;
+    RC_ASSERT(plan.complete() && plan.meetsLatencyBounds());
+    RC_ASSERT(options.repairOnly || plan.watts <= greedy.watts + kNoise);
+    ++compared;
+  }));
+  EXPECT_GT(compared, 100);
+}
+
+}  // namespace
+}  // namespace wattshed

@@ -1,0 +1,168 @@
+// Each incremental cost of the search against the checker's full recomputation.
+#include <gtest/gtest.h>
+#include <rapidcheck/Assertions.h>
+
+#include "model/checker.h"
+#include "placement/optimize/construct.h"
+#include "placement/optimize/moves.h"
+#include "tests/placement/random_case.h"
+
+namespace wattshed::optimize {
+namespace {
+
+constexpr double kNoise = 1e-6;
+
+std::vector<std::size_t> movableJobs(const RandomCase& drawn) {
+  std::vector<std::size_t> jobs;
+  for (std::size_t i = 0; i < drawn.requests.size(); ++i) {
+    if (!drawn.requests[i].fixed) jobs.push_back(i);
+  }
+  return jobs;
+}
+
+/// A random case with every task on some node, whatever limits that breaks.
+struct Seated {
+  explicit Seated(std::uint64_t seed)
+      : drawn(randomCase(seed)),
+        problem(drawn.fleet, drawn.requests),
+        instance(problem, movableJobs(drawn)),
+        state(instance),
+        random(seed) {
+    for (std::size_t job = 0; job < instance.jobs.size(); ++job)
+      goal.limitsMs.push_back(random.oneIn(5) ? kNoBound : random.below(90));
+    usable = seatAll(state, instance.homes(), goal) && !Scope(state).tasks.empty();
+    state.setPrices({.overload = 3, .strain = 0.5, .move = 0.25});
+  }
+
+  Verdict check(const Seating& seating) const {
+    std::vector<Assignments> plan;
+    plan.reserve(drawn.requests.size());
+    for (const JobRequest& request : drawn.requests) plan.push_back(request.current);
+    for (const Instance::Job& job : instance.jobs)
+      plan[job.index] = problem.named(problem.jobs[job.index], instance.layoutOf(job, seating));
+    std::vector<PlacedJob> placed;
+    placed.reserve(plan.size());
+    for (std::size_t i = 0; i < plan.size(); ++i) placed.push_back({&drawn.requests[i].job.spec, &plan[i]});
+    return Checker(drawn.fleet).check(placed);
+  }
+
+  /// Worked out from nothing.
+  double energy() const {
+    State fresh(instance);
+    fresh.reset(state.seating(), goal);
+    const Packing::Totals& totals = fresh.packing().totals();
+    double sum = totals.watts + state.prices().overload * totals.overload + state.prices().move * totals.moves;
+    for (JobId job = 0; job < instance.jobs.size(); ++job)
+      sum += state.prices().strain * fresh.timing().reading(job).strain;
+    return sum;
+  }
+
+  RandomCase drawn;
+  Problem problem;
+  Instance instance;
+  State state;
+  Random random;
+  Goal goal;
+  bool usable = false;
+};
+
+void assertAgreesWithTheChecker(const Seated& seated) {
+  const Verdict verdict = seated.check(seated.state.seating());
+  const Score score = seated.state.score();
+  Score expected{.cost = verdict.watts};
+  bool feasible = true;
+  for (JobId job = 0; job < seated.instance.jobs.size(); ++job) {
+    const JobVerdict& checked = verdict.jobs[seated.instance.jobs[job].index];
+    feasible = feasible && checked.feasible();
+    const bool cut = checked.latencyMs == kUnreachable;
+    if (!cut && checked.latencyMs <= seated.goal.limitsMs[job]) continue;
+    ++expected.lateJobs;
+    if (!cut) expected.lateMs += checked.latencyMs - seated.goal.limitsMs[job];
+  }
+  for (TaskId task = 0; task < seated.instance.tasks.size(); ++task) {
+    const NodeId home = seated.instance.tasks[task].home;
+    if (home != kNoNode && home != seated.state.seating()[task]) ++expected.moves;
+  }
+  // Past full load the search lets a curve run on, where the model holds it level.
+  const bool pastFullLoad = std::ranges::any_of(verdict.nodes, [](const NodeUse& use) { return use.utilization > 1; });
+  RC_ASSERT(pastFullLoad || std::abs(score.cost - expected.cost) < kNoise);
+  RC_ASSERT((score.faults == 0) == feasible);
+  RC_ASSERT(score.lateJobs == expected.lateJobs);
+  RC_ASSERT(std::abs(score.lateMs - expected.lateMs) < kNoise);
+  RC_ASSERT(score.moves == expected.moves);
+}
+
+/// Runs `step` on a walk of kept and refused moves through many cases, and returns how often.
+int walk(int cases, double temperature, const std::function<void(Seated&)>& step) {
+  int steps = 0;
+  EXPECT_TRUE(holdsForSeeds(cases, [&](std::uint64_t seed) {
+    Seated seated(seed);
+    if (!seated.usable) return;
+    const Scope scope(seated.state);
+    Moves moves(seated.state, scope, seated.random);
+    for (int i = 0; i < 25; ++i, ++steps) {
+      for (int attempts = 0; attempts < 8; ++attempts) moves.attempt(temperature);
+      step(seated);
+    }
+  }));
+  return steps;
+}
+
+TEST(OptimizeState, AgreesWithTheCheckerAfterAnyMoves) { EXPECT_GT(walk(200, 5, assertAgreesWithTheChecker), 2000); }
+
+TEST(OptimizeState, WhenColdNoKeptMoveAddsEnergy) {
+  int kept = 0;
+  walk(60, 50, [&](Seated& seated) {
+    const Scope scope(seated.state);
+    Moves moves(seated.state, scope, seated.random);
+    const double before = seated.energy();
+    const Seating seating = seated.state.seating();
+    // A new neighbourhood starts with a large move, and goes on with small ones.
+    if (moves.attempt(0) || moves.attempt(0)) {
+      RC_ASSERT(seated.energy() <= before + kNoise);
+      ++kept;
+    } else {
+      RC_ASSERT(seated.state.seating() == seating);
+    }
+  });
+  EXPECT_GT(kept, 100);
+}
+
+TEST(OptimizeState, AQuoteIsTheChangeThatTheMoveMakes) {
+  int compared = 0;
+  walk(100, 5, [&](Seated& seated) {
+    State& state = seated.state;
+    const TaskId id = seated.random.below(seated.instance.tasks.size());
+    const Instance::Task& task = seated.instance.tasks[id];
+    const NodeId to = seated.random.below(seated.instance.hosts.size());
+    const double price = state.prices().overload;
+    const double quote = state.packing().quote(state.seating()[id], -task.cpu, -task.memory, -1, price) +
+                         state.packing().quote(to, task.cpu, task.memory, 1, price) + state.moveQuote(id, to);
+    if (!state.move(id, to)) return;
+    RC_ASSERT(quote <= state.packingChange() + kNoise);
+    RC_ASSERT(!seated.instance.engineRooms.empty() || quote >= state.packingChange() - kNoise);
+    state.abandon();
+    ++compared;
+  });
+  EXPECT_GT(compared, 300);
+}
+
+TEST(OptimizeState, TheEnvelopeIsConvexAndNeverAboveTheCurve) {
+  EXPECT_TRUE(holdsForSeeds(100, [](std::uint64_t seed) {
+    const Seated seated(seed);
+    Tariff envelope(seated.instance);
+    envelope.blend(1, {});
+    for (NodeId node = 0; node < seated.instance.hosts.size(); ++node) {
+      const Instance::Host& host = seated.instance.hosts[node];
+      const double step = host.room.cpu / 10;
+      for (int i = 1; i < 10 && step > 0.001; ++i) {
+        const double watts = envelope.watts(node, i * step);
+        RC_ASSERT(watts <= seated.drawn.fleet.nodes[node].watts(host.fixedCpu + i * step, true) + kNoise);
+        RC_ASSERT(2 * watts <= envelope.watts(node, (i - 1) * step) + envelope.watts(node, (i + 1) * step) + kNoise);
+      }
+    }
+  }));
+}
+
+}  // namespace
+}  // namespace wattshed::optimize
