@@ -1,4 +1,4 @@
-add_executable(wattshed compare.cpp files.cpp main.cpp output.cpp plan.cpp planning.cpp)
+add_executable(wattshed compare.cpp cores.cpp files.cpp main.cpp output.cpp plan.cpp plan_tables.cpp planning.cpp)
 target_link_libraries(wattshed PRIVATE wattshed_placement CLI11::CLI11)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS WATTSHED_VERSION="${PROJECT_VERSION}")
 set_target_properties(wattshed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

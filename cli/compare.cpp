@@ -78,6 +78,7 @@ Value writeComparison(const Comparison& comparison, const PlanningInput& input) 
     Value result = Value::map({{"strategy", nameOf(plan.strategy)}, {"powerWeight", powerWeight}});
     if (plan.complete()) {
       result.set("watts", rounded(plan.watts));
+      result.set("lowerBoundWatts", rounded(plan.lowerBoundWatts));
       result.set("latencyMs", rounded(plan.worstLatencyMs()));
       result.set("taskShare", taskShares(plan, input.fleet));
     }
@@ -148,6 +149,8 @@ int run(const Arguments& arguments) {
   for (const Entry& entry : comparison.entries) {
     for (const std::string& line : describeObstacles(entry.plan, input.requests))
       fmt::print(stderr, "{}: no placement for {}\n", entry.label, line);
+    for (const std::string& line : describeMissedBounds(entry.plan, input.requests))
+      fmt::print(stderr, "{}: {}\n", entry.label, line);
   }
   const bool anyPlaced = std::ranges::any_of(comparison.entries, &Plan::complete, &Entry::plan);
   return anyPlaced ? kExitOk : kExitNoPlacement;

@@ -1,74 +1,132 @@
-#include "placement/plan.h"
-
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "cli/files.h"
 #include "cli/output.h"
-#include "cli/planning.h"
-#include "model/text.h"
+#include "cli/plan_tables.h"
+#include "model/document.h"
+#include "placement/pareto.h"
 
 namespace wattshed {
 namespace {
 
-std::string nodesWithCounts(const std::vector<std::string>& nodes) {
-  std::vector<std::string> parts;
-  for (const auto& [node, tasks] : tasksPerNode({{"", nodes}}))
-    parts.push_back(tasks == 1 ? node : fmt::format("{} x{}", node, tasks));
-  return joined(parts);
+constexpr Seconds kParetoBudget{2};
+
+void rejectUselessFlags(const Arguments& arguments, Strategy strategy) {
+  const auto reject = [&](std::initializer_list<const char*> flags, const std::string& cause) {
+    for (const char* flag : flags) {
+      if (arguments.has(flag)) arguments[flag].fail(cause);
+    }
+  };
+  if (strategy != Strategy::Optimize) reject({"--pareto", "--move-cost", "--max-moves"}, "needs --strategy optimize");
+  if (arguments.has("--pareto")) reject({"--from", "--explain"}, "cannot be combined with --pareto");
+  if (!arguments.has("--from")) reject({"--move-cost", "--max-moves"}, "needs --from, the plan to move from");
+  if (arguments.has("--without"))
+    reject({"--move-cost", "--max-moves"}, "cannot be combined with --without, which moves only what must move");
 }
 
-void printTables(const Plan& plan, const PlanningInput& input) {
-  Table operators({"JOB", "OPERATOR", "NODES"});
-  Table jobs({"JOB", "TASKS", "MODE", "LATENCY", "MAX LATENCY"});
-  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
-    const StreamJob& job = input.requests[i].job;
-    if (plan.jobs[i].obstacle) continue;
-    for (const Operator& op : job.spec.operators)
-      operators.add({job.id(), op.name, nodesWithCounts(plan.jobs[i].assignments.at(op.name))});
-    const auto most = job.spec.maxLatencyMs;
-    const bool over = most && plan.jobs[i].latencyMs > *most + 1e-6;
-    jobs.add({job.id(), std::to_string(job.spec.taskCount()), input.requests[i].starved ? "performance" : "energy",
-              fmt::format("{:.1f} ms", plan.jobs[i].latencyMs),
-              most ? fmt::format("{:g} ms{}", *most, over ? " (exceeded)" : "") : ""});
+SearchOptions planOptions(const Arguments& arguments) {
+  SearchOptions options = searchOptions(arguments);
+  rejectUselessFlags(arguments, options.strategy);
+  if (arguments.has("--pareto") && !arguments.has("--budget")) options.budget = kParetoBudget;
+  if (const auto cost = arguments.find("--move-cost")) options.moveCostWatts = cost->number(0, 1e9);
+  if (const auto most = arguments.find("--max-moves")) options.maxMoves = static_cast<std::size_t>(most->integer());
+  return options;
+}
+
+void readPreviousPlan(const Arguments& arguments, PlanningInput& input) {
+  const std::string path = arguments.text("--from");
+  const Value document = parseDocument(readInput(path), inputName(path));
+  for (const std::string& warning : applyPreviousPlan(Field(document, inputName(path)), input.requests))
+    fmt::print(stderr, "wattshed: warning: {}\n", warning);
+  // These ask for another bound than the remembered one.
+  for (JobRequest& request : input.requests) {
+    if (request.starved || arguments.has("--weights")) request.latencyBoundMs.reset();
   }
-  Table nodes({"NODE", "ZONE", "TASKS", "CPU", "MEMORY", "WATTS"});
-  for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
-    const Node& node = input.fleet.nodes[i];
-    const NodeUse& use = plan.nodes[i];
-    nodes.add({node.name, node.zone, std::to_string(use.tasks), percent(use.utilization),
-               percent((node.background.memory + use.used.memory) / node.memory), fmt::format("{:.1f}", use.watts)});
+}
+
+int complain(const Plan& plan, const PlanningInput& input) {
+  for (const std::string& line : describeObstacles(plan, input.requests))
+    fmt::print(stderr, "wattshed: no placement for {}\n", line);
+  for (const std::string& line : describeMissedBounds(plan, input.requests))
+    fmt::print(stderr, "wattshed: no placement in time for {} (not proven: a larger --budget may find one)\n", line);
+  return plan.complete() && plan.meetsLatencyBounds() ? kExitOk : kExitNoPlacement;
+}
+
+int showFront(const PlanningInput& input, const SearchOptions& options, Format format) {
+  const std::vector<Plan> front = paretoFront(input.fleet, input.requests, options);
+  if (format != Format::Table) {
+    const bool placed = front.front().complete();
+    printDocument(
+        placed ? writeFront(front, input.fleet, input.requests) : writePlan(front.front(), input.fleet, input.requests),
+        format);
+  } else if (front.front().complete()) {
+    printFront(front);
   }
-  for (const Table* table : {&operators, &nodes, &jobs}) {
-    table->print();
-    fmt::print("\n");
-  }
-  const auto used = std::ranges::count_if(plan.nodes, [](const NodeUse& use) { return use.tasks > 0; });
-  fmt::print("{}: {:.1f} W modelled, {:.1f} W above the empty fleet, on {} of {}\n", nameOf(plan.strategy), plan.watts,
-             plan.watts - plan.emptyWatts, used, counted(plan.nodes.size(), "node"));
+  return complain(front.front(), input);
 }
 
 int run(const Arguments& arguments) {
   const Format format = outputFormat(arguments);
-  const SearchOptions options = searchOptions(arguments);
-  const PlanningInput input = readPlanningInput(arguments);
-  const Plan plan = makePlan(input.fleet, input.requests, options);
-  if (format != Format::Table) {
-    printDocument(writePlan(plan, input.fleet, input.requests), format);
-  } else if (plan.complete()) {
-    printTables(plan, input);
+  SearchOptions options = planOptions(arguments);
+  PlanningInput input = readPlanningInput(arguments);
+  const bool replans = arguments.has("--from") || arguments.has("--without");
+  const Fleet fleetBefore = replans ? input.fleet : Fleet{};
+  for (const Value name : arguments.all("--without")) takeDown(Field(name, "", "--without"), input.fleet);
+  if (arguments.has("--pareto")) return showFront(input, options, format);
+  if (arguments.has("--from")) {
+    readPreviousPlan(arguments, input);
+  } else if (replans) {
+    applyPreviousPlan(makePlan(fleetBefore, input.requests, options), input.requests);
   }
-  for (const std::string& line : describeObstacles(plan, input.requests))
-    fmt::print(stderr, "wattshed: no placement for {}\n", line);
-  return plan.complete() ? kExitOk : kExitNoPlacement;
+  options.repairOnly = arguments.has("--without");
+
+  const Plan plan = makePlan(input.fleet, input.requests, options);
+  std::optional<Change> change;
+  std::optional<Explanation> explanation;
+  if (replans) change = changeOf(plan, fleetBefore, input.requests);
+  if (arguments.has("--explain")) explanation = explain(plan, input.fleet, input.requests);
+  if (format != Format::Table) {
+    Value document = writePlan(plan, input.fleet, input.requests);
+    if (change) document.set("change", writeChange(*change, input.requests));
+    if (explanation) document.set("explanation", writeExplanation(*explanation, plan, input.fleet));
+    printDocument(document, format);
+  } else if (plan.complete()) {
+    printPlan(plan, input);
+    if (change) printChange(*change, plan, input);
+    if (explanation) printExplanation(*explanation, plan, input.fleet);
+  }
+  return complain(plan, input);
+}
+
+std::vector<Flag> ownFlags() {
+  return {
+      {"--from", "PLAN", "Start from this running plan, as `plan -o json` or `-o yaml` printed it"},
+      {"--move-cost", "WATTS", "With --from: what moving one task must save (default 0)"},
+      {"--max-moves", "N", "With --from: the most moves beyond those that a valid plan needs"},
+      {.names = "--without",
+       .valueName = "NODE",
+       .help = "Show what happens if this node dies: only its tasks move, unless more must",
+       .repeatable = true},
+      {"--pareto", "", "Show the watts at each latency, from the fastest plan to the most frugal"},
+      {"--explain", "", "Say why each node is used or empty, and what is saved now or only by switching nodes off"}};
 }
 
 }  // namespace
 
 Command planCommand() {
   Command command{.name = "plan", .summary = "Place jobs on a fleet once, from files", .run = run};
-  command.notes = "Example: wattshed plan -f examples/paper-2a.yaml --strategy r-storm -o json";
-  return command.with(planningInputFlags()).with({strategyFlag()}).with(searchFlags()).with({outputFlag()});
+  command.notes =
+      "optimize finds the fewest watts within each job's maxLatencyMs. A job without one is held to the latency that\n"
+      "powerstorm gives it. That derived bound is the only way in which weights (and --throughput) reach optimize.\n"
+      "If a bound cannot be met, the plan with the least latency found is printed, and the exit status is 3.\n\n"
+      "Example: wattshed plan -f examples/paper-2a.yaml --explain";
+  command.with(planningInputFlags()).with({strategyFlag()}).with(searchFlags());
+  for (Flag& flag : command.flags) {
+    if (flag.names != "--budget") continue;
+    flag.help += fmt::format(" (default {}; {} with --pareto)", std::exchange(flag.defaultValue, ""),
+                             formatDuration(kParetoBudget));
+  }
+  return command.with(ownFlags()).with({outputFlag()});
 }
 
 }  // namespace wattshed

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "cli/cores.h"
 #include "cli/files.h"
 #include "placement/plan.h"
 #include "placement/plan_settings.h"
@@ -15,7 +18,11 @@ Flag strategyFlag() {
 
 std::vector<Flag> searchFlags() {
   return {{"--budget", "DURATION", "The most wall time for a search; the greedy strategies do not search", "100ms"},
-          {"--seed", "N", "Seed for a search; the greedy strategies draw no lots", "0"}};
+          {"--seed", "N", "Seed for a search; the greedy strategies draw no lots", "0"},
+          {"--threads", "N", "Threads for a search; 0 for the cores that this process is given", "0"},
+          {"--work-limit", "N",
+           fmt::format("Limit a search by work instead of --budget, for the same plan on any machine; {} is about 1 ms",
+                       kWorkPerMillisecond)}};
 }
 
 SearchOptions searchOptions(const Arguments& arguments) {
@@ -23,6 +30,9 @@ SearchOptions searchOptions(const Arguments& arguments) {
   if (const auto strategy = arguments.find("--strategy")) options.strategy = readStrategy(*strategy);
   if (const auto budget = arguments.find("--budget")) options.budget = budget->duration();
   if (const auto seed = arguments.find("--seed")) options.seed = static_cast<std::uint64_t>(seed->integer());
+  if (const auto threads = arguments.find("--threads")) options.threads = static_cast<int>(threads->integer(0, 256));
+  if (options.threads == 0) options.threads = std::min(grantedCores(), kMostDefaultThreads);
+  if (const auto work = arguments.find("--work-limit")) options.workLimit = static_cast<std::uint64_t>(work->integer());
   return options;
 }
 

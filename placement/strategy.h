@@ -39,13 +39,16 @@ struct JobRequest {
 /// Roughly, on one core of a current server.
 constexpr std::uint64_t kWorkPerMillisecond = 50'000;
 
+/// Each thread keeps a copy of the search's state, and more than this many find little more.
+constexpr int kMostDefaultThreads = 16;
+
 struct SearchOptions {
   Strategy strategy = kDefaultStrategy;
   // The greedy strategies neither search nor draw lots, and so use none of the rest.
   /// The most wall time. A first plan is always built, however long that takes.
   Seconds budget{0.1};
   std::uint64_t seed = 0;
-  /// 0 for as many as the process may run on.
+  /// 0 for `usableCores`, up to kMostDefaultThreads.
   int threads = 0;
   /// Replaces `budget`, and makes the result the same on any machine and with any number of threads. See
   /// kWorkPerMillisecond.

@@ -48,6 +48,21 @@ std::vector<TaskId> troubledTasks(const State& state, const std::vector<TaskId>&
   return tasks;
 }
 
+/// Factors on the prices of limits, which rise for as long as a limit is broken. A schedule cannot know what price is
+/// enough: that depends on whether some node must be woken, and on which.
+struct Insistence {
+  double overload = 1;
+  double strain = 1;
+
+  void follow(const State& state) {
+    const auto next = [](double factor, bool broken) {
+      return std::clamp(broken ? factor * 1.4 : factor / 1.2, 1.0, 1e4);
+    };
+    overload = next(overload, state.packing().totals().overloadedNodes > 0);
+    strain = next(strain, state.score().lateJobs > 0);
+  }
+};
+
 double smoothingAt(const Schedule& schedule, double progress) {
   if (progress >= schedule.trueFrom) return 0;
   if (progress <= schedule.smoothUntil) return 1;
@@ -64,6 +79,7 @@ Seating anneal(State& state, Scope scope, const Schedule& schedule, Effort& effo
   Effort own = effort.part(1);
   Moves moves(state, scope, random);
   Record record(state);
+  Insistence insistence;
   double smoothing = 0;
   const auto done = [&] { return schedule.untilValid && state.score().meetsLimits(); };
   while (!done()) {
@@ -76,8 +92,10 @@ Seating anneal(State& state, Scope scope, const Schedule& schedule, Effort& effo
       smoothing = next;
       state.setTariff(smoothing, schedule.tilts);
     }
-    state.setPrices({schedule.overloadPrice.at(progress), schedule.strainPrice.at(progress),
-                     schedule.movePrice.at(progress), schedule.latencyPrice});
+    if (progress > schedule.insistFrom) insistence.follow(state);
+    state.setPrices({schedule.overloadPrice.at(progress) * insistence.overload,
+                     schedule.strainPrice.at(progress) * insistence.strain, schedule.movePrice.at(progress),
+                     schedule.latencyPrice});
     if (smoothing == 0) record.start();
     if (schedule.untilValid) scope.tasks = troubledTasks(state, all, random);
     const double temperature = schedule.temperature.at(progress);

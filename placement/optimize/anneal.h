@@ -26,6 +26,8 @@ struct Schedule {
   Ramp strainPrice{};
   Ramp movePrice{};
   double latencyPrice = 0;
+  /// The progress from which the prices of broken limits rise beyond their ramps.
+  double insistFrom = 1;
   /// The progress between which the tariff turns from the tilted envelope into the truth.
   double smoothUntil = 0;
   double trueFrom = 0;

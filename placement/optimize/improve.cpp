@@ -65,7 +65,7 @@ class Improver {
   }
 
   /// Hot or cool, with hard limits or soft, and on an envelope that is tilted to favour other nodes each time.
-  Schedule drawSchedule(std::uint64_t work, Random& random) const {
+  Schedule drawSchedule(std::uint64_t work, const Seating& start, Random& random) const {
     const double unit = instance_.taskWatts;
     const double heat = random.magnitude(0.03, 1);
     const double overload = random.magnitude(0.7, 5);
@@ -75,6 +75,7 @@ class Improver {
                       .overloadPrice = {unit * overload, unit * 20},
                       .strainPrice = {unit * strain, unit * 10},
                       .movePrice = {goal_.moveCostWatts + unit * 1e-4, goal_.moveCostWatts + unit * 1e-4}};
+    schedule.insistFrom = 0.1 + 0.5 * random.unit();
     if (movesAreScarce()) schedule.movePrice.first += unit * heat * random.magnitude(0.1, 5);
     if (random.unit() > 0.6) return schedule;
     schedule.smoothUntil = random.unit() * 0.3;
@@ -82,6 +83,8 @@ class Improver {
     const double spread = random.magnitude(0.05, 1) * unit / instance_.meanTask.cpu;
     for (std::size_t node = 0; node < instance_.hosts.size(); ++node)
       schedule.tilts.push_back(spread * (random.unit() - 0.5));
+    if (random.unit() < 0.5) schedule.tilts[random.among(start)] += 3 * unit / instance_.meanTask.cpu;
+    if (random.unit() < 0.5) schedule.tilts[random.below(schedule.tilts.size())] -= 2 * unit / instance_.meanTask.cpu;
     return schedule;
   }
 
@@ -124,7 +127,7 @@ class Improver {
           runRound(lane, safeSchedule(work / 2, index > 0), first);
         }
         for (int round = 0; round < roundsPerBatch && !effort.exhausted() && !goodEnough(lane.best.score); ++round)
-          runRound(lane, drawSchedule(work, lane.random), effort);
+          runRound(lane, drawSchedule(work, lane.best.seating, lane.random), effort);
       });
       const Score before = best_.score;
       for (const Lane& lane : lanes_) best_.improveTo(lane.best);

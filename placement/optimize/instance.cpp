@@ -79,6 +79,7 @@ void Instance::addStreams(Job& job, const std::vector<OpId>& idOf) {
   for (const Stream& stream : graph.offPath) {
     join(stream, &Op::offPath, &Op::offPath);
     job.plain = false;
+    if (stream.from == stream.to) ops[idOf[stream.from]].feedsItself = true;
   }
 }
 

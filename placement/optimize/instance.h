@@ -62,6 +62,8 @@ struct Instance {
     std::vector<Peer> outputs{};
     /// Both ends of streams on no path. Empty unless some link is unreachable.
     std::vector<Peer> offPath{};
+    /// One of those streams leads back to this operator.
+    bool feedsItself = false;
 
     std::uint32_t size() const { return end - first; }
   };

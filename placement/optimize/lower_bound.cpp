@@ -1,31 +1,165 @@
 #include "placement/optimize/lower_bound.h"
 
-#include "placement/optimize/curve.h"
+#include <numeric>
+
+#include "placement/optimize/fluid.h"
+#include "placement/optimize/quotas.h"
 
 namespace wattshed::optimize {
+namespace {
 
-double lowerBound(const Instance& instance, std::span<const double>, double, Effort&) {
-  double watts = 0;
-  std::vector<std::pair<double, double>> segments;
-  for (NodeId id = 0; id < instance.hosts.size(); ++id) {
-    const Instance::Host& host = instance.hosts[id];
-    std::vector<CurvePoint> corners =
-        curveCorners(instance.problem.fleet.nodes[id], host.fixedCpu, 0, std::max(host.room.cpu, 0.0));
-    corners.front().watts = std::min(corners.front().watts, host.emptyWatts);
-    const std::vector<CurvePoint> hull = convexEnvelope(corners);
-    watts += hull.front().watts;
-    for (std::size_t i = 1; i < hull.size(); ++i) {
-      const double cpu = hull[i].cpu - hull[i - 1].cpu;
-      segments.emplace_back((hull[i].watts - hull[i - 1].watts) / cpu, cpu);
+/// A node that is empty, or has a load from `least` to `most`.
+FluidNode fluidNode(const Instance& instance, NodeId id, double least, double most) {
+  const Instance::Host& host = instance.hosts[id];
+  const Node& node = instance.problem.fleet.nodes[id];
+  FluidNode corners;
+  if (!node.down && most >= least) corners = curveCorners(node, host.fixedCpu, least, most);
+  corners.insert(corners.begin(), {0, host.emptyWatts});
+  return corners;
+}
+
+class Relaxation {
+ public:
+  Relaxation(const Instance& instance, Quotas quotas) : instance_(instance), quotas_(std::move(quotas)) {
+    std::vector<double> cpuPerByte;
+    for (OpId op = 0; op < instance.ops.size(); ++op) cpuPerByte.push_back(taskOf(op).cpu / (taskOf(op).memory + 1e-9));
+    rankBy(cpuPerByte);
+    for (NodeId node = 0; node < quotas_.size(); ++node) unpriced_.push_back(withinQuotas(node));
+  }
+
+  /// The nodes' costs less what they earn, at these prices per core by operator, by taking the dearest first.
+  std::vector<FluidNode> at(const std::vector<double>& prices) {
+    rankBy(prices);
+    std::vector<FluidNode> nodes;
+    nodes.reserve(unpriced_.size());
+    for (NodeId node = 0; node < unpriced_.size(); ++node) nodes.push_back(priced(node, prices));
+    return nodes;
+  }
+
+  /// What the bound adds to those costs.
+  double worth(const std::vector<double>& prices) const {
+    double watts = 0;
+    for (OpId op = 0; op < prices.size(); ++op) watts += prices[op] * demandOf(op);
+    return watts;
+  }
+
+  /// By operator, the cores that these loads leave out at the prices last given to `at`: the subgradient.
+  std::vector<double> shortfalls(const std::vector<double>& loads) const {
+    std::vector<double> cores(instance_.ops.size());
+    for (OpId op = 0; op < cores.size(); ++op) cores[op] = demandOf(op);
+    for (NodeId node = 0; node < loads.size(); ++node) {
+      double left = loads[node];
+      for (auto op = ranking_.begin(); op != ranking_.end() && left > 0; ++op) {
+        const double taken = std::min(left, quotas_[node][*op] * taskOf(*op).cpu);
+        cores[*op] -= taken;
+        left -= taken;
+      }
     }
+    return cores;
   }
-  std::ranges::sort(segments);
-  double left = instance.demand.cpu;
-  for (const auto& [wattsPerCore, cpu] : segments) {
-    watts += wattsPerCore * std::min(cpu, left);
-    left -= std::min(cpu, left);
+
+ private:
+  const Instance::Task& taskOf(OpId op) const { return instance_.tasks[instance_.ops[op].first]; }
+  double demandOf(OpId op) const { return instance_.ops[op].size() * taskOf(op).cpu; }
+
+  void rankBy(const std::vector<double>& values) {
+    ranking_.resize(values.size());
+    std::iota(ranking_.begin(), ranking_.end(), 0);
+    std::ranges::stable_sort(ranking_, std::greater{}, [&](OpId op) { return values[op]; });
   }
-  return watts;
+
+  /// From its smallest task to the most CPU that its memory can hold. Precondition: ranked by CPU per byte.
+  FluidNode withinQuotas(NodeId node) const {
+    double least = HUGE_VAL;
+    double most = 0;
+    double memory = std::max(instance_.hosts[node].room.memory, 0.0);
+    for (const OpId op : ranking_) {
+      double tasks = quotas_[node][op];
+      if (tasks == 0) continue;
+      const Instance::Task& task = taskOf(op);
+      if (task.memory > 0) tasks = std::clamp(memory / task.memory, 0.0, tasks);
+      least = std::min(least, task.cpu);
+      most += tasks * task.cpu;
+      memory -= tasks * task.memory;
+    }
+    if (least != HUGE_VAL) most = std::max(least, std::min(most, instance_.hosts[node].room.cpu));
+    return fluidNode(instance_, node, least, most);
+  }
+
+  FluidNode priced(NodeId node, const std::vector<double>& prices) const {
+    const FluidNode& own = unpriced_[node];
+    FluidNode corners{own.front()};
+    std::size_t next = 1;
+    // The load so far, and what it earns.
+    CurvePoint taken;
+    for (auto op = ranking_.begin(); op != ranking_.end() && next < own.size(); ++op) {
+      if (quotas_[node][*op] == 0) continue;
+      const double width = quotas_[node][*op] * taskOf(*op).cpu;
+      for (; next < own.size() && own[next].cpu <= taken.cpu + width + 1e-9; ++next)
+        corners.push_back({own[next].cpu, own[next].watts - taken.watts - prices[*op] * (own[next].cpu - taken.cpu)});
+      taken = {taken.cpu + width, taken.watts + prices[*op] * width};
+      if (next == 1 || next == own.size() || taken.cpu <= corners.back().cpu + 1e-9) continue;
+      const double watts = instance_.problem.fleet.nodes[node].watts(instance_.hosts[node].fixedCpu + taken.cpu, true);
+      corners.push_back({taken.cpu, watts - taken.watts});
+    }
+    return corners;
+  }
+
+  const Instance& instance_;
+  Quotas quotas_;
+  std::vector<FluidNode> unpriced_;
+  std::vector<OpId> ranking_;
+};
+
+/// Polyak's steps, shortened whenever they stop gaining.
+std::vector<double> findPrices(const Instance& instance, Relaxation& relaxation, double reachedWatts, Effort& effort) {
+  constexpr int kMostSteps = 150;
+  constexpr int kPatience = 4;
+  std::vector<double> prices(instance.ops.size());
+  std::vector<double> best = prices;
+  double highest = -HUGE_VAL;
+  double stride = 1;
+  for (int step = 0, idle = 0; step < kMostSteps && stride > 1e-4 && !effort.exhausted(); ++step) {
+    const Pouring pouring = pour(relaxation.at(prices), instance.demand.cpu);
+    effort.charge(instance.hosts.size() * (20 + instance.ops.size() / 16));
+    const double watts = pouring.watts + relaxation.worth(prices);
+    if (watts > highest) {
+      highest = watts;
+      best = prices;
+      idle = 0;
+    } else if (++idle % kPatience == 0) {
+      stride /= 2;
+    }
+    const std::vector<double> shortfalls = relaxation.shortfalls(pouring.loads);
+    const double norm = std::inner_product(shortfalls.begin(), shortfalls.end(), shortfalls.begin(), 0.0);
+    if (norm < 1e-9 || watts >= reachedWatts) break;
+    for (OpId op = 0; op < prices.size(); ++op) prices[op] += stride * (reachedWatts - watts) / norm * shortfalls[op];
+  }
+  return best;
+}
+
+}  // namespace
+
+double lowerBound(const Instance& instance, std::span<const double> limitsMs, double reachedWatts, Effort& effort) {
+  std::vector<FluidNode> nodes;
+  nodes.reserve(instance.hosts.size());
+  for (NodeId node = 0; node < instance.hosts.size(); ++node)
+    nodes.push_back(fluidNode(instance, node, 0, instance.hosts[node].room.cpu));
+  double bound = pour(nodes, instance.demand.cpu).watts;
+
+  Quotas quotas = findQuotas(instance, limitsMs, effort);
+  if (quotas.empty()) return bound;
+  Relaxation relaxation(instance, std::move(quotas));
+  Effort pricing = effort.part(0.5);
+  const std::vector<double> found = findPrices(instance, relaxation, reachedWatts, pricing);
+  // Prices that are best for the envelopes need not be best for the curves.
+  for (const auto& [prices, share] : {std::pair{found, 0.6}, {std::vector<double>(found.size()), 1.0}}) {
+    if (effort.exhausted() && share == 1) break;
+    Effort branching = effort.part(share);
+    bound = std::max(bound,
+                     branchAndPour(relaxation.at(prices), instance.demand.cpu, branching) + relaxation.worth(prices));
+  }
+  return bound;
 }
 
 }  // namespace wattshed::optimize

@@ -152,21 +152,36 @@ void Moves::gather(TaskId task, NodeId to, double allowance) {
   }
 }
 
-/// Takes a run of the job's operators out of the task's site and into another.
+/// Marks the operator, and by chance all that are upstream of it, or downstream, or the whole job.
+void Moves::drawBranch(OpId root, const Instance::Job& job) {
+  const std::uint32_t way = random_.below(6);
+  inBranch_.assign(job.endOp - job.firstOp, way == 0 ? 1 : 0);
+  inBranch_[root - job.firstOp] = 1;
+  const auto pass = [&](OpId op, const std::vector<Instance::Peer>& peers) {
+    if (inBranch_[op - job.firstOp] == 0) return;
+    for (const Instance::Peer& peer : peers) inBranch_[peer.op - job.firstOp] = 1;
+  };
+  if (way == 1) {
+    for (OpId op = root; op > job.firstOp; --op) pass(op, instance_.ops[op].inputs);
+  } else if (way > 2) {
+    for (OpId op = root; op < job.endOp; ++op) pass(op, instance_.ops[op].outputs);
+  }
+}
+
+/// Takes a branch of the job into another site: from the task's own site, or from everywhere.
 void Moves::migrate(TaskId task, NodeId to) {
   const Instance::Job& job = instance_.jobs[instance_.tasks[task].job];
-  const Instance::Op& op = instance_.ops[instance_.tasks[task].op];
   const SiteId left = instance_.siteOf(packing_.nodeOf(task));
-  const bool fromAnywhere = random_.oneIn(4);
-  const TaskId first = random_.oneIn(3) ? job.first : op.first;
-  const TaskId end = random_.oneIn(2) ? job.end : op.end;
-  state_.charge((end - first) / 8);
-  for (TaskId each = first; each < end; ++each) {
+  const bool fromEverywhere = random_.oneIn(2);
+  drawBranch(instance_.tasks[task].op, job);
+  state_.charge(job.size() / 8);
+  for (TaskId each = job.first; each < job.end; ++each) {
+    if (inBranch_[instance_.tasks[each].op - job.firstOp] == 0) continue;
     const NodeId from = packing_.nodeOf(each);
-    if (fromAnywhere ? instance_.siteOf(from) == instance_.siteOf(to) : instance_.siteOf(from) != left) continue;
+    if (fromEverywhere ? instance_.siteOf(from) == instance_.siteOf(to) : instance_.siteOf(from) != left) continue;
     if (!reseat(each, from, instance_.siteOf(to))) continue;
     relieve(packing_.nodeOf(each), from);
-    if (state_.packingChange() > state_.prices().overload * 2) return;
+    if (packing_.overloaded(packing_.nodeOf(each))) return;
   }
 }
 

@@ -42,6 +42,7 @@ class Moves {
   void swapNodes(NodeId a, NodeId b);
   void drain(NodeId node, NodeId preferred);
   void gather(TaskId task, NodeId to, double allowance);
+  void drawBranch(OpId root, const Instance::Job& job);
   void migrate(TaskId task, NodeId to);
 
   /// To the best of a few nodes: of the site, if one is given.
@@ -58,6 +59,8 @@ class Moves {
   std::uint64_t nextLarge_ = 0;
   std::vector<TaskId> chosen_;
   std::vector<TaskId> displaced_;
+  /// By operator of the job that migrates.
+  std::vector<std::uint8_t> inBranch_;
 };
 
 }  // namespace wattshed::optimize

@@ -17,10 +17,7 @@ namespace optimize {
 namespace {
 
 std::size_t threadCount(int asked) {
-  // Each thread keeps a copy of the state, and more than this many find little more.
-  constexpr int kMostUnasked = 16;
-  if (asked > 0) return static_cast<std::size_t>(asked);
-  return static_cast<std::size_t>(std::min(usableCores(), kMostUnasked));
+  return static_cast<std::size_t>(asked > 0 ? asked : std::min(usableCores(), kMostDefaultThreads));
 }
 
 std::optional<double> givenBoundMs(const JobRequest& request) {

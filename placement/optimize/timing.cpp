@@ -90,7 +90,9 @@ inline bool Timing::isCutOff(const Bank& bank, TaskId task, NodeId node, const S
 
 double Timing::throughMs(TaskId task, NodeId node, const Seating& seating) const {
   const Bank& bank = banks_[jobs_[instance_->tasks[task].job].bank];
-  if (isCutOff(bank, task, node, seating)) return kUnreachable;
+  // The fronts still hold the task where it was, and it cannot be cut off from itself.
+  const bool feedsItself = instance_->ops[instance_->tasks[task].op].feedsItself;
+  if (!feedsItself && isCutOff(bank, task, node, seating)) return kUnreachable;
   return pathMs(bank, Heads, task, node, seating) + pathMs(bank, Tails, task, node, seating);
 }
 

@@ -36,7 +36,7 @@ class Timing {
   bool isFree(JobId job) const { return jobs_[job].free; }
   const Reading& reading(JobId job) const { return banks_[jobs_[job].bank].readings[job]; }
 
-  /// At least the slowest path through the task if it ran on the node.
+  /// At least the slowest path through the task if it ran on the node; unreachable if it would be cut off there.
   double throughMs(TaskId task, NodeId node, const Seating& seating) const;
   /// The least strain of a job that has a path this slow.
   double leastStrain(JobId job, double pathMs) const { return (1 + kSlowestWeight) * pathStrain(job, pathMs); }

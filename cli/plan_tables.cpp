@@ -1,0 +1,122 @@
+#include "cli/plan_tables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/output.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+std::string nodesWithCounts(const std::vector<std::string>& nodes) {
+  std::vector<std::string> parts;
+  for (const auto& [node, tasks] : tasksPerNode({{"", nodes}}))
+    parts.push_back(tasks == 1 ? node : fmt::format("{} x{}", node, tasks));
+  return joined(parts);
+}
+
+std::size_t nodesUsed(const Plan& plan) {
+  return static_cast<std::size_t>(std::ranges::count_if(plan.nodes, [](const NodeUse& use) { return use.tasks > 0; }));
+}
+
+/// Rounded up, so that it never claims too much.
+std::string within(double watts, double leastWatts) {
+  return fmt::format("{:.1f}%", std::ceil(1000 * (watts - leastWatts) / leastWatts) / 10);
+}
+
+void printLowerBound(const Plan& plan) {
+  constexpr double kNoise = 1e-4;
+  const double least = *plan.lowerBoundWatts;
+  if (plan.watts - least < kNoise) {
+    fmt::print("This is the best possible: no valid plan draws less.\n");
+    return;
+  }
+  fmt::print("No valid plan draws under {:.1f} W", std::floor(10 * least) / 10);
+  if (least > kNoise) fmt::print(": this is within {} of the best possible", within(plan.watts, least));
+  if (least - plan.emptyWatts > kNoise)
+    fmt::print(", or {} in watts above the empty fleet", within(plan.watts - plan.emptyWatts, least - plan.emptyWatts));
+  fmt::print(".\n");
+}
+
+}  // namespace
+
+void printPlan(const Plan& plan, const PlanningInput& input) {
+  Table operators({"JOB", "OPERATOR", "NODES"});
+  Table jobs({"JOB", "TASKS", "MODE", "LATENCY", "MAX LATENCY"});
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+    const StreamJob& job = input.requests[i].job;
+    if (plan.jobs[i].obstacle) continue;
+    for (const Operator& op : job.spec.operators)
+      operators.add({job.id(), op.name, nodesWithCounts(plan.jobs[i].assignments.at(op.name))});
+    const auto most = job.spec.maxLatencyMs ? job.spec.maxLatencyMs : plan.jobs[i].latencyBoundMs;
+    const bool over = most && plan.jobs[i].latencyMs > *most + 1e-6;
+    jobs.add({job.id(), std::to_string(job.spec.taskCount()), input.requests[i].starved ? "performance" : "energy",
+              fmt::format("{:.1f} ms", plan.jobs[i].latencyMs),
+              most ? fmt::format("{:g} ms{}{}", *most, job.spec.maxLatencyMs ? "" : " (from powerstorm)",
+                                 over ? " (exceeded)" : "")
+                   : ""});
+  }
+  Table nodes({"NODE", "ZONE", "TASKS", "CPU", "MEMORY", "WATTS"});
+  for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
+    const Node& node = input.fleet.nodes[i];
+    const NodeUse& use = plan.nodes[i];
+    nodes.add({node.name, node.zone, std::to_string(use.tasks), percent(use.utilization),
+               percent((node.background.memory + use.used.memory) / node.memory), fmt::format("{:.1f}", use.watts)});
+  }
+  for (const Table* table : {&operators, &nodes, &jobs}) {
+    table->print();
+    fmt::print("\n");
+  }
+  fmt::print("{}: {:.1f} W modelled, {:.1f} W above the empty fleet, on {} of {}\n", nameOf(plan.strategy), plan.watts,
+             plan.watts - plan.emptyWatts, nodesUsed(plan), counted(plan.nodes.size(), "node"));
+  if (plan.lowerBoundWatts) printLowerBound(plan);
+}
+
+void printChange(const Change& change, const Plan& plan, const PlanningInput& input) {
+  Table moves({"JOB", "OPERATOR", "TASK", "FROM", "TO"});
+  for (const TaskMove& move : change.moves)
+    moves.add(
+        {input.requests[move.request].job.id(), move.operatorName, std::to_string(move.task), move.from, move.to});
+  fmt::print("\n");
+  if (!change.moves.empty()) {
+    moves.print();
+    fmt::print("\n");
+  }
+  fmt::print("{}, from {:.1f} W to {:.1f} W modelled\n", counted(change.moves.size(), "move"), change.wattsBefore,
+             plan.watts);
+}
+
+void printExplanation(const Explanation& explanation, const Plan& plan, const Fleet& fleet) {
+  Table nodes({"NODE", "STATE", "REASON", "DETAIL"});
+  for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
+    nodes.add({fleet.nodes[i].name, plan.nodes[i].tasks > 0 ? "used" : "empty", explanation.nodes[i].kind,
+               explanation.nodes[i].text});
+  }
+  fmt::print("\n");
+  nodes.print();
+  if (explanation.savedNowWatts) {
+    fmt::print("\nSaved now: {:.1f} W modelled, against round-robin's {:.1f} W\n", *explanation.savedNowWatts,
+               *explanation.roundRobinWatts);
+  } else {
+    fmt::print("\nSaved now: unknown, since round-robin finds no placement to compare with\n");
+  }
+  fmt::print("Saved only if switched off: {:.1f} W more, on {} with no standbyWatts and no background load\n",
+             explanation.savedIfSwitchedOffWatts, counted(explanation.idleNodes.size(), "empty node"));
+}
+
+void printFront(std::span<const Plan> front) {
+  Table points({"LATENCY", "WATTS", "ABOVE EMPTY", "LOWER BOUND", "NODES USED"});
+  for (const Plan& plan : front) {
+    points.add({fmt::format("{:g} ms", plan.worstLatencyMs()), fmt::format("{:.2f}", plan.watts),
+                fmt::format("{:.2f}", plan.watts - plan.emptyWatts), fmt::format("{:.2f}", *plan.lowerBoundWatts),
+                std::to_string(nodesUsed(plan))});
+  }
+  points.print();
+  fmt::print(
+      "\nWatts are modelled. Latency is the network's, on the slowest path of any job; maxLatencyMs is set aside.\n");
+}
+
+}  // namespace wattshed

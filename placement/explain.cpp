@@ -1,0 +1,189 @@
+#include "placement/explain.h"
+
+#include <fmt/format.h>
+
+#include "placement/optimize/state.h"
+#include "placement/replan.h"
+
+namespace wattshed {
+namespace {
+
+using optimize::Instance;
+using optimize::Packing;
+using optimize::State;
+using optimize::TaskId;
+
+/// Savings under this are not worth a word.
+constexpr double kNegligibleWatts = 0.005;
+
+/// Moving one task to one node.
+struct Option {
+  double watts = HUGE_VAL;
+  TaskId task = 0;
+  NodeId to = kNoNode;
+
+  bool exists() const { return to != kNoNode; }
+  bool saves() const { return watts < -kNegligibleWatts; }
+};
+
+/// All single moves off a node that is in use, or onto one that is empty.
+struct Options {
+  bool anyAccepted = false;
+  /// The cheapest that has room and keeps the latency bound, and the cheapest that only has room.
+  Option valid{};
+  Option tooSlow{};
+
+  void include(const Option& option, bool inTime) {
+    Option& least = inTime ? valid : tooSlow;
+    if (option.watts < least.watts) least = option;
+  }
+};
+
+class Reasons {
+ public:
+  explicit Reasons(const State& state) : state_(state), instance_(state.instance()), options_(instance_.hosts.size()) {
+    for (TaskId task = 0; task < instance_.tasks.size(); ++task) tryEveryNode(task);
+  }
+
+  NodeReason whyUsed(NodeId node) const {
+    const std::vector<TaskId>& tasks = state_.packing().tasksOn(node);
+    if (tasks.empty()) return {"fixed", "it holds tasks of a job that is not being placed"};
+    for (const TaskId task : tasks) {
+      if (instance_.tasks[task].pinned) return {"pinned", nameOf(task) + " is pinned to it"};
+      if (instance_.ops[instance_.tasks[task].op].eligible->size() == 1)
+        return {"required", nameOf(task) + " may run nowhere else"};
+    }
+    const Options& options = options_[node];
+    if (const auto reason = savingReason(options)) return *reason;
+    if (options.valid.exists()) {
+      return {"cheapest", fmt::format("its tasks draw {:.1f} W here; moving any one of them {}", addedWatts(node),
+                                      adds(options.valid))};
+    }
+    if (options.tooSlow.exists()) return {"latency", "every other node with room is too far for its tasks"};
+    if (options.anyAccepted) return {"room", "no other node has room for any of its tasks"};
+    return {"required", "selectors, cordons and maxPerNode leave its tasks no other node"};
+  }
+
+  NodeReason whyEmpty(NodeId node) const {
+    if (fleetNode(node).down) return {"down", "it is down"};
+    if (fleetNode(node).cordoned) return {"cordoned", "it is cordoned"};
+    const Options& options = options_[node];
+    if (const auto reason = savingReason(options)) return *reason;
+    if (options.valid.exists()) return {"costly", "moving any one task here " + adds(options.valid)};
+    if (options.tooSlow.exists()) return {"latency", "it is too far for every task that it has room for"};
+    if (options.anyAccepted) return {"room", "it has no room for any task"};
+    return {"ineligible", "selectors, engines and pins let no task run on it"};
+  }
+
+ private:
+  void tryEveryNode(TaskId id) {
+    const Packing& packing = state_.packing();
+    const Instance::Task& task = instance_.tasks[id];
+    const NodeId from = packing.nodeOf(id);
+    const double freed = packing.quote(from, -task.cpu, -task.memory, -1, 0);
+    for (const NodeId to : *instance_.ops[task.op].eligible) {
+      if (to == from || !packing.accepts(id, to)) continue;
+      const bool empty = packing.tasksOn(to).empty();
+      options_[from].anyAccepted = true;
+      if (empty) options_[to].anyAccepted = true;
+      if (!packing.hasRoomFor(id, to) || !packing.engineHasRoomFor(id, to)) continue;
+      const Option option{freed + packing.quote(to, task.cpu, task.memory, 1, 0), id, to};
+      const bool inTime = state_.timing().throughMs(id, to, state_.seating()) <= state_.timing().limitMs(task.job);
+      options_[from].include(option, inTime);
+      if (empty) options_[to].include(option, inTime);
+    }
+  }
+
+  std::optional<NodeReason> savingReason(const Options& options) const {
+    const auto saving = [&](const Option& option) {
+      return fmt::format("moving a task of {} from {} to {} would save {:.2f} W", nameOf(option.task),
+                         fleetNode(state_.seating()[option.task]).name, fleetNode(option.to).name, -option.watts);
+    };
+    if (options.valid.saves()) return NodeReason{"improvable", saving(options.valid) + ", which this plan forgoes"};
+    if (!options.tooSlow.saves()) return std::nullopt;
+    const double ms = state_.timing().throughMs(options.tooSlow.task, options.tooSlow.to, state_.seating());
+    const std::string harm =
+        ms == kUnreachable ? "cross an unreachable link" : fmt::format("take {:g} ms, over the bound", ms);
+    return NodeReason{"latency", saving(options.tooSlow) + ", but " + harm};
+  }
+
+  static std::string adds(const Option& option) {
+    return option.watts < kNegligibleWatts ? "saves nothing" : fmt::format("adds at least {:.2f} W", option.watts);
+  }
+  double addedWatts(NodeId node) const {
+    const Instance::Host& host = instance_.hosts[node];
+    return fleetNode(node).watts(host.fixedCpu + state_.packing().cpuOn(node), true) - host.emptyWatts;
+  }
+  const Node& fleetNode(NodeId node) const { return instance_.problem.fleet.nodes[node]; }
+  std::string nameOf(TaskId id) const {
+    const Instance::Task& task = instance_.tasks[id];
+    const StreamJob& job = instance_.problem.jobs[instance_.jobs[task.job].index].request->job;
+    return job.id() + "/" + job.spec.operators[instance_.ops[task.op].declared].name;
+  }
+
+  const State& state_;
+  const Instance& instance_;
+  std::vector<Options> options_;
+};
+
+std::vector<NodeReason> nodeReasons(const Plan& plan, const Fleet& fleet, std::span<const JobRequest> requests) {
+  std::vector<JobRequest> running(requests.begin(), requests.end());
+  applyPreviousPlan(plan, running);
+  std::vector<std::size_t> placed;
+  optimize::Goal goal;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    const PlannedJob& job = plan.jobs[i];
+    if (job.obstacle || requests[i].fixed) continue;
+    placed.push_back(i);
+    const double boundMs = job.latencyBoundMs.value_or(requests[i].job.spec.maxLatencyMs.value_or(optimize::kNoBound));
+    goal.limitsMs.push_back(std::max(boundMs, job.latencyMs));
+    // A pin holds only a task that ran before this plan.
+    for (Operator& op : running[i].job.spec.operators) op.pinned = op.pinned && requests[i].current.contains(op.name);
+  }
+  const Problem problem(fleet, running);
+  const Instance instance(problem, placed);
+  State state(instance);
+  state.reset(instance.homes(), goal);
+  const Reasons reasons(state);
+  std::vector<NodeReason> nodes;
+  nodes.reserve(fleet.nodes.size());
+  for (NodeId node = 0; node < fleet.nodes.size(); ++node)
+    nodes.push_back(plan.nodes[node].tasks > 0 ? reasons.whyUsed(node) : reasons.whyEmpty(node));
+  return nodes;
+}
+
+}  // namespace
+
+Explanation explain(const Plan& plan, const Fleet& fleet, std::span<const JobRequest> requests) {
+  Explanation explanation{nodeReasons(plan, fleet, requests)};
+  const Plan baseline = makePlan(fleet, requests, {Strategy::RoundRobin});
+  if (baseline.complete() && plan.complete()) {
+    explanation.roundRobinWatts = baseline.watts;
+    explanation.savedNowWatts = baseline.watts - plan.watts;
+  }
+  for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
+    const Node& node = fleet.nodes[i];
+    if (plan.nodes[i].tasks > 0 || node.down || node.power.standbyWatts || node.background.cpu > 0) continue;
+    explanation.savedIfSwitchedOffWatts += plan.nodes[i].watts;
+    explanation.idleNodes.push_back(node.name);
+  }
+  return explanation;
+}
+
+Value writeExplanation(const Explanation& explanation, const Plan& plan, const Fleet& fleet) {
+  Value nodes = Value::list();
+  for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
+    nodes.push(Value::map({{"name", fleet.nodes[i].name},
+                           {"used", plan.nodes[i].tasks > 0},
+                           {"reason", explanation.nodes[i].kind},
+                           {"detail", explanation.nodes[i].text}}));
+  }
+  Value out = Value::map({{"roundRobinWatts", rounded(explanation.roundRobinWatts)},
+                          {"savedNowWatts", rounded(explanation.savedNowWatts)},
+                          {"savedIfSwitchedOffWatts", rounded(explanation.savedIfSwitchedOffWatts)},
+                          {"idleNodes", explanation.idleNodes}});
+  out.set("nodes", std::move(nodes));
+  return out;
+}
+
+}  // namespace wattshed

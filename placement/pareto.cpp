@@ -1,0 +1,99 @@
+#include "placement/pareto.h"
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+#include "placement/optimize/effort.h"
+
+namespace wattshed {
+namespace {
+
+constexpr int kMostSearches = 30;
+/// Latencies and watts that differ by less are the same point.
+constexpr double kResolution = 1e-4;
+
+/// Bounds between the two that no search has covered.
+struct Interval {
+  double fromMs;
+  double toMs;
+
+  double widthMs() const { return toMs - fromMs; }
+  bool operator<(const Interval& other) const {
+    return std::pair(widthMs(), fromMs) < std::pair(other.widthMs(), other.fromMs);
+  }
+};
+
+/// Drops each plan that another matches in both watts and latency.
+std::vector<Plan> undominated(std::vector<Plan> plans) {
+  std::ranges::stable_sort(plans, {}, [](const Plan& plan) {
+    return std::pair(std::round(plan.worstLatencyMs() / kResolution), plan.watts);
+  });
+  std::vector<Plan> front;
+  for (Plan& plan : plans) {
+    if (plan.complete() && (front.empty() || plan.watts < front.back().watts - kResolution))
+      front.push_back(std::move(plan));
+  }
+  return front;
+}
+
+}  // namespace
+
+std::vector<Plan> paretoFront(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
+  const optimize::Effort clock(options.budget, options.workLimit);
+  SearchOptions each = options;
+  each.strategy = Strategy::Optimize;
+  each.budget /= kMostSearches;
+  if (each.workLimit) *each.workLimit /= kMostSearches;
+  std::vector<JobRequest> bounded(requests.begin(), requests.end());
+  std::vector<Plan> plans;
+  const auto latencyUnder = [&](double boundMs) {
+    for (JobRequest& request : bounded) {
+      request.job.spec.maxLatencyMs.reset();
+      request.latencyBoundMs = boundMs;
+    }
+    Plan& plan = plans.emplace_back(makePlan(fleet, bounded, each));
+    const double foundMs = plan.worstLatencyMs();
+    if (plan.meetsLatencyBounds()) return foundMs;
+    // It is still a point, under a looser bound than was tried, for which only the first plan's lower bound holds.
+    plan.lowerBoundWatts = plans.front().lowerBoundWatts;
+    for (PlannedJob& job : plan.jobs) job = {std::move(job.assignments), job.latencyMs, job.obstacle, foundMs};
+    return foundMs;
+  };
+
+  const double slowestMs = latencyUnder(HUGE_VAL);
+  if (!plans.back().complete()) return plans;
+  // Under a bound of 0 every job is as fast as it can be, though only the slowest has to be.
+  const double fastestMs = latencyUnder(0);
+  latencyUnder(fastestMs);
+
+  // Wide intervals are halved, for an even spread; narrow ones are walked down point by point, to miss none.
+  std::priority_queue<Interval> open;
+  open.push({fastestMs, slowestMs});
+  for (int searches = 3; searches < kMostSearches && !open.empty() && !clock.exhausted(); ++searches) {
+    const Interval widest = open.top();
+    open.pop();
+    if (widest.widthMs() <= kResolution) break;
+    const bool halve = widest.widthMs() > (slowestMs - fastestMs) / 3;
+    const double boundMs = halve ? widest.fromMs + widest.widthMs() / 2 : widest.toMs - kResolution;
+    const double foundMs = latencyUnder(boundMs);
+    if (halve) open.push({boundMs, widest.toMs});
+    if (foundMs < widest.toMs) open.push({widest.fromMs, std::min(foundMs, boundMs)});
+  }
+  return undominated(std::move(plans));
+}
+
+Value writeFront(std::span<const Plan> front, const Fleet& fleet, std::span<const JobRequest> requests) {
+  Value points = Value::list();
+  for (const Plan& plan : front) {
+    points.push(Value::map({{"latencyMs", rounded(plan.worstLatencyMs())},
+                            {"watts", rounded(plan.watts)},
+                            {"lowerBoundWatts", rounded(plan.lowerBoundWatts)},
+                            {"placements", writePlan(plan, fleet, requests)["placements"]}}));
+  }
+  Value out = Value::map({{"strategy", nameOf(Strategy::Optimize)}, {"emptyWatts", rounded(front.front().emptyWatts)}});
+  out.set("front", std::move(points));
+  return out;
+}
+
+}  // namespace wattshed
