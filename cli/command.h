@@ -70,5 +70,16 @@ struct Command {
 
 Command planCommand();
 Command compareCommand();
+Command serveCommand();
+Command getCommand();
+Command applyCommand();
+Command deleteCommand();
+Command explainCommand();
+Command approveCommand();
+Command drainCommand();
+Command uncordonCommand();
+Command simulateCommand();
+Command emulateCommand();
+Command demoCommand();
 
 }  // namespace wattshed

@@ -52,13 +52,26 @@ Flag fileFlag(bool required) {
           .required = required};
 }
 
-Manifests readManifests(const Arguments& arguments) {
+Manifests readManifests(const Arguments& arguments, bool printWarnings) {
   Manifests manifests;
   for (const std::string& given : arguments.all("--file")) {
     for (const std::string& path : filesAt(given)) manifests.read(readInput(path), inputName(path));
   }
+  if (!printWarnings) return manifests;
   for (const std::string& warning : manifests.warnings) fmt::print(stderr, "warning: {}\n", warning);
   return manifests;
+}
+
+void applyNamespace(const Arguments& arguments, Manifests& manifests) {
+  const auto given = arguments.find("--namespace");
+  if (!given) return;
+  if (!isKubernetesName(given->text())) given->fail(fmt::format("this is not a valid name: {}", kKubernetesNameRule));
+  for (StreamJob& job : manifests.jobs) {
+    std::string& own = job.metadata.namespaceName;
+    if (!own.empty() && own != given->text())
+      given->fail(fmt::format("the job {} is in the namespace {}", job.metadata.name, own));
+    own = given->text();
+  }
 }
 
 }  // namespace wattshed

@@ -14,7 +14,9 @@ std::string readInput(const std::string& path);
 std::string inputName(const std::string& path);
 
 Flag fileFlag(bool required);
-/// Reads every --file, and the manifests in each one that is a folder, and prints the warnings.
-Manifests readManifests(const Arguments& arguments);
+/// Reads every --file, and the manifests in each one that is a folder, and prints the warnings if asked.
+Manifests readManifests(const Arguments& arguments, bool printWarnings = true);
+/// Puts jobs that name no namespace into that of --namespace. One that names another is an error.
+void applyNamespace(const Arguments& arguments, Manifests& manifests);
 
 }  // namespace wattshed

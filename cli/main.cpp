@@ -9,7 +9,11 @@
 namespace wattshed {
 namespace {
 
-std::vector<Command> allCommands() { return {planCommand(), compareCommand()}; }
+std::vector<Command> allCommands() {
+  return {planCommand(),     compareCommand(), serveCommand(),   getCommand(),   applyCommand(),
+          deleteCommand(),   explainCommand(), approveCommand(), drainCommand(), uncordonCommand(),
+          simulateCommand(), emulateCommand(), demoCommand()};
+}
 
 std::string lastName(const Flag& flag) { return flag.names.substr(flag.names.find(',') + 1); }
 

@@ -37,14 +37,17 @@ void Table::print() const {
   for (const auto& row : rows_) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i) {
-      std::string cell = row[i].empty() ? "-" : row[i];
-      // Cells can come from a server, which must not be able to drive the terminal.
-      std::ranges::replace_if(cell, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
+      const std::string cell = row[i].empty() ? "-" : printable(row[i]);
       line += cell;
       if (i + 1 < row.size()) line.append(widths[i] - displayWidth(cell) + 3, ' ');
     }
     fmt::print("{}\n", line);
   }
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
+  return text;
 }
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }

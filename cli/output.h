@@ -28,6 +28,9 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
+/// Without control characters: text from a server must not be able to drive the terminal.
+std::string printable(std::string text);
+
 /// 0.25 as "25%".
 std::string percent(double share);
 /// Against a baseline, as "-10.5%"; empty if the baseline is 0.

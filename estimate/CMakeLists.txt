@@ -1,1 +1,1 @@
-wattshed_library(estimate SOURCES fleet_estimator.cpp link_estimates.cpp node_estimate.cpp USES model)
+wattshed_library(estimate SOURCES demand_estimator.cpp fleet_estimator.cpp link_estimates.cpp load_history.cpp node_estimate.cpp USES model)

@@ -22,15 +22,18 @@ void FleetEstimator::observe(const Fleet& declared, const Readings& readings, co
 
 Fleet FleetEstimator::applyTo(Fleet declared) const {
   for (Node& each : declared.nodes) {
-    if (const NodeEstimate* estimate = node(each.name)) estimate->applyTo(each);
+    if (const auto estimate = nodes_.find(each.name); estimate != nodes_.end()) estimate->second.applyTo(each);
   }
   links_.applyTo(declared);
   return declared;
 }
 
-const NodeEstimate* FleetEstimator::node(const std::string& name) const {
-  const auto found = nodes_.find(name);
-  return found == nodes_.end() ? nullptr : &found->second;
+std::map<std::string, std::string> FleetEstimator::powerObjections() const {
+  std::map<std::string, std::string> objections;
+  for (const auto& [name, estimate] : nodes_) {
+    if (!estimate.powerObjection().empty()) objections[name] = estimate.powerObjection();
+  }
+  return objections;
 }
 
 Value FleetEstimator::save() const {

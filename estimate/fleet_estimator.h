@@ -18,8 +18,8 @@ class FleetEstimator {
   void observe(const Fleet& declared, const Readings& readings, const std::map<std::string, OwnLoad>& own,
                const std::set<std::string>& origins, Instant now);
   Fleet applyTo(Fleet declared) const;
-  /// Null if nothing is known of it.
-  const NodeEstimate* node(const std::string& name) const;
+  /// By node, why its latest power reading was not used.
+  std::map<std::string, std::string> powerObjections() const;
 
   /// Saved across restarts, so that a restart in the dark does not make the fleet look better than it was.
   Value save() const;

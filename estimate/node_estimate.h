@@ -28,7 +28,6 @@ class NodeEstimate {
   /// Sets the node's background load, power curve and whether it is down.
   void applyTo(Node& node) const;
 
-  bool correctsCurve() const { return idleScale_.has_value(); }
   /// Why the latest power reading was not used, or empty.
   const std::string& powerObjection() const { return powerObjection_; }
 

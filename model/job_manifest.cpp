@@ -79,13 +79,14 @@ Weights readWeights(const Field& field) {
 }
 
 JobSpec readJobSpec(const Field& spec, std::vector<std::string>& warnings) {
-  spec.allow({"engine", "nameInEngine", "minThroughput", "maxLatencyMs", "weights", "operators", "streams"});
+  spec.allow({"engine", "nameInEngine", "minThroughput", "maxLatencyMs", "weights", "operators", "streams", "control"});
   JobSpec job;
   if (const auto engine = spec.find("engine")) job.engine = engine->name();
   if (const auto name = spec.find("nameInEngine")) job.nameInEngine = name->name();
   if (const auto least = spec.find("minThroughput")) job.minThroughput = least->number();
   if (const auto most = spec.find("maxLatencyMs")) job.maxLatencyMs = most->number();
   if (const auto weights = spec.find("weights")) job.weights = readWeights(*weights);
+  if (const auto control = spec.find("control")) job.control = readControlPolicy(*control);
 
   OperatorIndex operators;
   for (const Field& field : spec["operators"].items()) {
@@ -126,6 +127,7 @@ Value writeJobSpec(const JobSpec& spec) {
   out.set("minThroughput", spec.minThroughput);
   out.set("maxLatencyMs", spec.maxLatencyMs);
   out.set("weights", writeWeights(spec.weights));
+  out.setIfAny("control", writeControlPolicy(spec.control));
   Value operators = Value::list();
   for (const Operator& op : spec.operators) operators.push(writeOperator(op));
   out.set("operators", std::move(operators));

@@ -30,6 +30,20 @@ std::size_t countMoves(const Assignments& before, const Assignments& after) {
   return moves;
 }
 
+Assignments tasksLeftBehind(const Assignments& before, const Assignments& after) {
+  Assignments left;
+  for (const auto& [op, nodes] : before) {
+    std::map<std::string, int> kept;
+    if (const auto later = after.find(op); later != after.end()) {
+      for (const std::string& node : later->second) ++kept[node];
+    }
+    for (const std::string& node : nodes) {
+      if (--kept[node] < 0) left[op].push_back(node);
+    }
+  }
+  return left;
+}
+
 std::map<std::string, std::size_t> tasksPerNode(const Assignments& assignments) {
   std::map<std::string, std::size_t> tasks;
   for (const auto& entry : assignments) {

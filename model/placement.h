@@ -17,6 +17,8 @@ Value writeAssignments(const JobSpec& job, const Assignments& assignments);
 
 /// Tasks that exist in both, on different nodes.
 std::size_t countMoves(const Assignments& before, const Assignments& after);
+/// The tasks of `before`, counted by operator and node, that `after` does not have. Task numbers play no part.
+Assignments tasksLeftBehind(const Assignments& before, const Assignments& after);
 std::map<std::string, std::size_t> tasksPerNode(const Assignments& assignments);
 
 }  // namespace wattshed

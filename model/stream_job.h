@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/control_policy.h"
 #include "model/metadata.h"
 
 namespace wattshed {
@@ -74,6 +75,7 @@ struct JobSpec {
   Weights weights{};
   std::vector<Operator> operators{};
   std::vector<Stream> streams{};
+  ControlPolicy control{};
 
   std::size_t taskCount() const {
     std::size_t tasks = 0;

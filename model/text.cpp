@@ -93,6 +93,12 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
   return match ? "; did you mean " + inQuotes(*match) + "?" : "";
 }
 
+std::string fingerprint(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash ^ (hash << 32U));
+}
+
 std::optional<std::size_t> firstInvalidUtf8(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t length = characterLength(text.substr(at));

@@ -24,6 +24,9 @@ std::optional<std::string> nearest(std::string_view word, const std::vector<std:
 /// `; did you mean "x"?`, or nothing.
 std::string suggestion(std::string_view word, const std::vector<std::string>& candidates);
 
+/// 16 hex digits that are the same on every machine and in every version. No defence against forgery.
+std::string fingerprint(std::string_view text);
+
 /// The offset of the first byte that is not valid UTF-8.
 std::optional<std::size_t> firstInvalidUtf8(std::string_view text);
 

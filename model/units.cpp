@@ -102,7 +102,7 @@ Seconds parseDuration(std::string_view text) {
     rest.remove_prefix(unitEnd);
   } while (!rest.empty());
   if (total > 366 * 86400.0) throw InputError(inQuotes(text) + " is longer than a year");
-  return Seconds(total);
+  return Seconds(std::round(total * 1e6) / 1e6);  // So that 100ms and 0.1s are equal.
 }
 
 std::string memoryQuantity(double bytes) {

@@ -108,7 +108,7 @@ Response Client::send(const Request& request) {
   }
   response.status = result->status;
   response.contentType = result->get_header_value("Content-Type");
-  if (result->has_header("ETag")) response.headers["etag"] = result->get_header_value("ETag");
+  for (const auto& [name, value] : result->headers) response.headers.emplace(headerKey(name), value);
   return response;
 }
 

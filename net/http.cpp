@@ -24,6 +24,11 @@ std::string Request::parameter(const std::string& name) const {
   return found == query.end() ? "" : found->second;
 }
 
+std::string headerKey(std::string name) {
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return name;
+}
+
 std::string percentEncoded(std::string_view text) {
   std::string encoded;
   for (const char letter : text) {

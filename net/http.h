@@ -34,6 +34,8 @@ struct Response {
   bool ok() const { return status >= 200 && status < 300; }
 };
 
+/// In lower case, as received headers are kept.
+std::string headerKey(std::string name);
 std::string percentEncoded(std::string_view text);
 /// As a query string or a form body.
 std::string formEncoded(const Parameters& parameters);

@@ -23,11 +23,7 @@ class PoolQueue final : public httplib::TaskQueue {
 
 Request requestOf(const httplib::Request& received) {
   Request request{received.method, received.path, {received.params.begin(), received.params.end()}};
-  for (const auto& [name, value] : received.headers) {
-    std::string lower = name;
-    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    request.headers.emplace(std::move(lower), value);
-  }
+  for (const auto& [name, value] : received.headers) request.headers.emplace(headerKey(name), value);
   return request;
 }
 

@@ -1,0 +1,10 @@
+wattshed_library(api
+  SOURCES
+    access.cpp api.cpp fleet_routes.cpp gauges.cpp job_documents.cpp job_routes.cpp metrics.cpp
+    node_documents.cpp plan_route.cpp replies.cpp status_routes.cpp
+  USES controller net
+  LINKS prometheus-cpp::core OpenSSL::Crypto)
+wattshed_embed(wattshed_api ${CMAKE_CURRENT_SOURCE_DIR}/openapi.yaml)
+# The embedded file is one long string literal.
+set_source_files_properties(status_routes.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+install(FILES openapi.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/wattshed)

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "api/node_documents.h"
+#include "api/replies.h"
+#include "api/route.h"
+#include "controller/node_history.h"
+#include "model/document.h"
+#include "model/fleet_manifest.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+/// So that GET /v1/nodes usually shows a write at once.
+constexpr Seconds kRoundPatience{1};
+
+std::shared_ptr<const Inventory> inventoryOf(const Call& call) {
+  return call.controller().registry().catalog()->inventory;
+}
+
+WriteResult wakeAfter(const Call& call, WriteResult result) {
+  if (result != WriteResult::Unchanged) call.backend.wake(kRoundPatience);
+  return result;
+}
+
+Response getFleet(const Call& call) {
+  const auto inventory = inventoryOf(call);
+  if (!inventory->declared) throw Refusal(404, "no Fleet has been declared");
+  return jsonReply(writeFleet(*inventory->declared));
+}
+
+Response putFleet(const Call& call) {
+  const Value body = parseDocument(call.request.body, kBodyName);
+  std::vector<std::string> warnings;
+  const Fleet fleet = readFleet(Field(body, kBodyName), warnings);
+  return writeReply(wakeAfter(call, call.controller().registry().putFleet(fleet)), writeFleet(fleet), warnings);
+}
+
+Response getEngineNodes(const Call& call) {
+  const auto inventory = inventoryOf(call);
+  const auto engine = inventory->engines.find(call.name);
+  if (engine == inventory->engines.end())
+    throw Refusal(404, "the engine " + inQuotes(call.name) + " has reported no nodes");
+  return jsonReply(writeEngineNodes(engine->second));
+}
+
+Response putEngineNodes(const Call& call) {
+  const Value name = call.name;
+  const std::string engine = Field(name, "", "the engine's name").name();
+  const Value body = parseDocument(call.request.body, kBodyName);
+  const std::vector<EngineNode> nodes = readEngineNodes(Field(body, kBodyName));
+  const WriteResult result = wakeAfter(call, call.controller().registry().putEngineNodes(engine, nodes));
+  return writeReply(result, writeEngineNodes(nodes), inventoryOf(call)->pool.warnings);
+}
+
+Response listNodes(const Call& call) {
+  return listReply(writeNodes(*call.controller().view(), call.controller().settings(), Now::real().at));
+}
+
+Response setDrained(const Call& call, bool drained) {
+  const auto inventory = inventoryOf(call);
+  std::vector<std::string> names;
+  std::ranges::transform(inventory->pool.fleet.nodes, std::back_inserter(names), &Node::name);
+  if (std::ranges::find(names, call.name) == names.end() && !inventory->drained.contains(call.name)) {
+    throw Refusal(404, "there is no node " + inQuotes(call.name) + suggestion(call.name, names));
+  }
+  const WriteResult result = wakeAfter(call, call.controller().registry().setDrained(call.name, drained));
+  return writeReply(result, Value::map({{"name", call.name}, {"drained", drained}}), {});
+}
+
+Response drain(const Call& call) { return setDrained(call, true); }
+Response uncordon(const Call& call) { return setDrained(call, false); }
+
+Response getPower(const Call& call) {
+  const auto view = call.controller().view();
+  std::vector<std::string> safe;
+  std::vector<std::string> wanted;
+  for (const auto& [name, node] : view->memory.nodes) {
+    if (isSafeToSwitchOff(node, call.controller().settings(), view->now.at)) safe.push_back(name);
+    if (isWanted(node, view->now.at)) wanted.push_back(name);
+  }
+  return jsonReply(Value::map({{"safeToSwitchOff", safe}, {"wanted", wanted}}));
+}
+
+}  // namespace
+
+std::vector<Route> fleetRoutes() {
+  return {{"GET", "/v1/fleet", Permission::Read, getFleet},
+          {"PUT", "/v1/fleet", Permission::Write, putFleet},
+          {"GET", "/v1/engines/{name}/nodes", Permission::Read, getEngineNodes},
+          {"PUT", "/v1/engines/{name}/nodes", Permission::Write, putEngineNodes},
+          {"GET", "/v1/nodes", Permission::Read, listNodes},
+          {"PUT", "/v1/nodes/{name}/drain", Permission::Write, drain},
+          {"DELETE", "/v1/nodes/{name}/drain", Permission::Write, uncordon},
+          {"GET", "/v1/power", Permission::Read, getPower}};
+}
+
+}  // namespace wattshed

@@ -1,0 +1,153 @@
+#include "api/gauges.h"
+
+#include "api/job_documents.h"
+#include "api/node_documents.h"
+#include "controller/node_history.h"
+
+namespace wattshed {
+namespace {
+
+using MetricLabels = std::vector<prometheus::ClientMetric::Label>;
+
+class Gauges {
+ public:
+  void set(const std::string& name, const char* help, MetricLabels labels, std::optional<double> value) {
+    if (!value) return;
+    prometheus::MetricFamily& family = families_[name];
+    if (family.name.empty()) family = {"wattshed_" + name, help, prometheus::MetricType::Gauge, {}};
+    prometheus::ClientMetric& metric = family.metric.emplace_back();
+    metric.label = std::move(labels);
+    metric.gauge.value = *value;
+  }
+
+  void flag(const std::string& name, const char* help, MetricLabels labels, bool value) {
+    set(name, help, std::move(labels), value ? 1 : 0);
+  }
+
+  std::vector<prometheus::MetricFamily> take() {
+    std::vector<prometheus::MetricFamily> all;
+    all.reserve(families_.size());
+    for (auto& entry : families_) all.push_back(std::move(entry.second));
+    return all;
+  }
+
+ private:
+  std::map<std::string, prometheus::MetricFamily> families_;
+};
+
+MetricLabels with(MetricLabels labels, std::string name, std::string_view value) {
+  labels.push_back({std::move(name), std::string(value)});
+  return labels;
+}
+
+std::optional<double> valueOf(const std::optional<Reading>& reading) {
+  return reading ? std::optional(reading->value) : std::nullopt;
+}
+std::optional<double> asSeconds(std::optional<double> ms) {
+  return ms && *ms != kUnreachable ? std::optional(*ms / 1000) : std::nullopt;
+}
+
+/// For the same jobs, demand and fleet; unknown if round-robin cannot fit them.
+std::optional<double> roundRobinWatts(const Snapshot& snapshot, const FleetLoad& load) {
+  std::vector<JobRequest> requests;
+  for (std::size_t i = 0; i < snapshot.jobs.size(); ++i) {
+    if (!snapshot.jobs[i].whereabouts().empty()) requests.push_back({{{}, load.specs[i]}});
+  }
+  const Outcome outcome = place(*snapshot.fleet, requests, {Strategy::RoundRobin});
+  std::vector<PlacedJob> placed;
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    if (outcome.jobs[i].obstacle) return std::nullopt;
+    placed.push_back({&requests[i].job.spec, &outcome.jobs[i].assignments});
+  }
+  return Checker(*snapshot.fleet).cost(placed).watts;
+}
+
+void addFleet(Gauges& gauges, const View& view, const ControlSettings& settings) {
+  const Snapshot& snapshot = view.snapshot;
+  const FleetLoad load(snapshot);
+  gauges.set("fleet_watts", "Modelled watts of the whole fleet with its tasks where they run.", {}, load.verdict.watts);
+  gauges.set("fleet_round_robin_watts", "Modelled watts if round-robin had placed the same jobs.", {},
+             roundRobinWatts(snapshot, load));
+  gauges.set("fleet_empty_watts", "Modelled watts with no task at all.", {}, Checker(*snapshot.fleet).cost({}).watts);
+  for (std::size_t i = 0; i < snapshot.fleet->nodes.size(); ++i) {
+    const Node& node = snapshot.fleet->nodes[i];
+    const NodeUse& use = load.verdict.nodes[i];
+    const NodeFigures figures = figuresOf(snapshot, node, use);
+    const MetricLabels labels{{"node", node.name}};
+    const char* wattsHelp = "Watts of a node, from its meter or from its curve.";
+    gauges.set("node_watts", wattsHelp, with(labels, "source", "measured"), figures.measuredWatts);
+    gauges.set("node_watts", wattsHelp, with(labels, "source", "modelled"), figures.modelledWatts);
+    gauges.set("node_tasks", "Our tasks on a node.", labels, static_cast<double>(use.tasks));
+    gauges.set("node_utilization_ratio", "Modelled share of a node's CPU in use.", labels,
+               node.down ? std::nullopt : std::optional(use.utilization));
+    gauges.flag("node_up", "Whether a node is taken to be alive.", labels, !node.down);
+    const auto history = view.memory.nodes.find(node.name);
+    if (history == view.memory.nodes.end()) continue;
+    gauges.flag("node_safe_to_switch_off", "Whether a node has been idle for long enough.", labels,
+                isSafeToSwitchOff(history->second, settings, view.now.at));
+    gauges.flag("node_wanted", "Whether a plan needs a node that is switched off.", labels,
+                isWanted(history->second, view.now.at));
+  }
+}
+
+void addJobs(Gauges& gauges, const View& view) {
+  const Checker checker(*view.snapshot.fleet);
+  for (const JobView& job : view.snapshot.jobs) {
+    // Prometheus keeps `job` and, in a cluster, `namespace` for the scrape target.
+    const MetricLabels labels{{"job_name", job.record->job.metadata.name},
+                              {"job_namespace", job.record->job.namespaceName()}};
+    gauges.flag("job_placed", "Whether a job has a placement for its present spec.", labels,
+                job.record->placedAsSpecified());
+    gauges.flag("job_problem", "Whether a job has a problem that no move could put right.", labels,
+                !problemOf(*job.record, view).empty());
+    gauges.set("job_throughput_tuples_per_second", "Throughput at a job's sinks.", labels,
+               valueOf(job.readings.throughput));
+    gauges.set("job_offered_tuples_per_second", "Sink throughput that a job's input would give.", labels,
+               valueOf(job.readings.offeredLoad));
+    gauges.set("job_min_throughput_tuples_per_second", "A job's minThroughput.", labels, job.spec().minThroughput);
+    const Placement* placement = job.placement();
+    if (placement == nullptr) continue;
+    gauges.set("job_latency_seconds", "Network latency of a job's slowest path.", labels,
+               asSeconds(currentLatencyMs(job, checker)));
+    gauges.set("job_latency_bound_seconds", "The latency that optimize holds a job to.", labels,
+               asSeconds(placement->latencyBoundMs));
+    gauges.set("job_revision", "The revision of a job's placement.", labels, static_cast<double>(placement->revision));
+    for (const Mode mode : {Mode::Energy, Mode::Performance}) {
+      gauges.flag("job_mode", "1 for the mode that a job is in.", with(labels, "mode", nameOf(mode)),
+                  placement->arrangement.mode == mode);
+    }
+    const auto memory = view.memory.jobs.find(job.id);
+    gauges.flag("job_drifted", "Whether a job's engine is overdue in applying its placement.", labels,
+                memory != view.memory.jobs.end() && memory->second.drifted);
+  }
+  gauges.set("proposals", "Proposals that wait for approval.", {}, static_cast<double>(view.memory.proposals.size()));
+}
+
+void addCollectors(Gauges& gauges, const Readings& readings) {
+  gauges.flag("blind", "Whether no reading can be trusted, so that placements hold.", {},
+              !readings.blindBecause.empty());
+  if (readings.sources.empty()) return;
+  for (const SourceHealth& source : readings.sources) {
+    gauges.flag("collector_up", "Whether a query or a scrape target answered.",
+                {{"collector", source.collector}, {"source", source.name}}, source.error.empty());
+  }
+  gauges.set("collector_duration_seconds", "Wall time of the last round of collection.", {}, readings.duration.count());
+  gauges.set("collector_rejected_readings", "Readings of the last round that were stale or absurd.", {},
+             static_cast<double>(readings.rejectedCount));
+  for (const auto& [signal, series] : readings.unmatched) {
+    gauges.set("collector_unmatched_series", "Series that belong to no known node, link or job.", {{"signal", signal}},
+               static_cast<double>(series.first));
+  }
+}
+
+}  // namespace
+
+std::vector<prometheus::MetricFamily> gaugesOf(const View& view, const ControlSettings& settings) {
+  Gauges gauges;
+  addFleet(gauges, view, settings);
+  addJobs(gauges, view);
+  addCollectors(gauges, *view.snapshot.readings);
+  return gauges.take();
+}
+
+}  // namespace wattshed

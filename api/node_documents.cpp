@@ -1,0 +1,110 @@
+#include "api/node_documents.h"
+
+#include <algorithm>
+
+#include "controller/node_history.h"
+
+namespace wattshed {
+namespace {
+
+Value writeCurve(const Node& node, const Node& declared, const NodePool& pool) {
+  std::vector<double> watts = node.power.watts;
+  for (double& point : watts) point = rounded(point, 2);
+  const char* source = pool.assumedPower.contains(node.name) ? "assumed" : "declared";
+  return Value::map({{"watts", watts},
+                     {"standbyWatts", node.power.standbyWatts},
+                     {"source", node.power.watts == declared.power.watts ? source : "metered"}});
+}
+
+void setReadings(Value& out, const Snapshot& snapshot, const Node& node, const NodeFigures& figures, Instant now) {
+  Value readings = Value::map();
+  Labels rejected;
+  if (const NodeReadings* seen = figures.readings) {
+    setReading(readings, "up", seen->up, now);
+    setReading(readings, "cpu", seen->cpu, now);
+    setReading(readings, "memory", seen->memory, now);
+    if (figures.measuredWatts) setReading(readings, "power", seen->watts, now);
+    setReading(readings, "cpuPower", seen->cpuWatts, now);
+    rejected = seen->rejected;
+  }
+  if (const auto objection = snapshot.powerObjections.find(node.name); objection != snapshot.powerObjections.end())
+    rejected["power"] = objection->second;
+  out.set("readings", std::move(readings));
+  out.setIfAny("rejectedReadings", rejected);
+}
+
+}  // namespace
+
+FleetLoad::FleetLoad(const Snapshot& snapshot) {
+  specs.reserve(snapshot.jobs.size());
+  std::vector<PlacedJob> placed;
+  placed.reserve(snapshot.jobs.size());
+  for (const JobView& job : snapshot.jobs)
+    placed.push_back({&specs.emplace_back(job.expectedSpec()), &job.whereabouts()});
+  verdict = Checker(*snapshot.fleet).cost(placed);
+}
+
+NodeFigures figuresOf(const Snapshot& snapshot, const Node& node, const NodeUse& use) {
+  NodeFigures figures;
+  if (!node.down) figures.modelledWatts = use.watts;
+  const auto found = snapshot.readings->nodes.find(node.name);
+  if (found == snapshot.readings->nodes.end()) return figures;
+  const NodeReadings& seen = found->second;
+  figures.readings = &seen;
+  if (seen.watts && !snapshot.powerObjections.contains(node.name)) figures.measuredWatts = seen.watts->value;
+  if (seen.cpu && !node.down) figures.modelledWatts = node.power.at(seen.cpu->value);
+  return figures;
+}
+
+void setReading(Value& out, std::string_view name, const std::optional<Reading>& reading, Instant now) {
+  if (!reading) return;
+  const double age = std::max(0.0, (now - reading->takenAt).count());
+  out.set(
+      name,
+      Value::map({{"value", rounded(reading->value)}, {"source", reading->source}, {"ageSeconds", rounded(age, 1)}}));
+}
+
+Value writeNodes(const View& view, const ControlSettings& settings, Instant now) {
+  const Snapshot& snapshot = view.snapshot;
+  const NodePool& pool = snapshot.inventory->pool;
+  const FleetLoad load(snapshot);
+  std::map<std::string, Value> probes;
+  for (const ProbeReading& probe : snapshot.readings->probes) {
+    Value entry = Value::map({{"to", probe.to}, {"reachable", probe.latencyMs.value != kUnreachable}});
+    if (probe.latencyMs.value != kUnreachable) setReading(entry, "latencyMs", probe.latencyMs, now);
+    probes.try_emplace(probe.from, Value::list()).first->second.push(std::move(entry));
+  }
+
+  Value items = Value::list();
+  for (std::size_t i = 0; i < snapshot.fleet->nodes.size(); ++i) {
+    const Node& node = snapshot.fleet->nodes[i];
+    const NodeUse& use = load.verdict.nodes[i];
+    const NodeFigures figures = figuresOf(snapshot, node, use);
+    Value out = Value::map({{"name", node.name}, {"state", stateOf(node, snapshot, view.memory, view.now.at)}});
+    out.setIfAny("zone", node.zone);
+    out.setIfAny("labels", node.labels);
+    for (const auto& [key, value] : {std::pair("cpu", node.cpu), {"memoryBytes", node.memory}, {"speed", node.speed}})
+      out.set(key, value);
+    out.set("tasks", use.tasks);
+    if (!node.down) out.set("utilization", rounded(use.utilization));
+    out.set("background", Value::map({{"cpu", rounded(node.background.cpu, 3)},
+                                      {"memoryBytes", rounded(node.background.memory, 0)}}));
+    const auto watts = figures.measuredWatts ? figures.measuredWatts : figures.modelledWatts;
+    out.set("watts", rounded(watts, 2));
+    if (watts) out.set("wattsSource", figures.measuredWatts ? "measured" : "modelled");
+    out.set("curve", writeCurve(node, pool.fleet.nodes[i], pool));
+    setReadings(out, snapshot, node, figures, now);
+    out.set("probes", probes[node.name]);
+    std::vector<std::string> engines;
+    std::ranges::transform(node.engines, std::back_inserter(engines), &EngineOffer::engine);
+    out.setIfAny("engines", engines);
+    if (const auto history = view.memory.nodes.find(node.name); history != view.memory.nodes.end()) {
+      if (isSafeToSwitchOff(history->second, settings, view.now.at)) out.set("safeToSwitchOff", true);
+      if (isWanted(history->second, view.now.at)) out.set("wanted", true);
+    }
+    items.push(std::move(out));
+  }
+  return items;
+}
+
+}  // namespace wattshed

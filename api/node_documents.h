@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "controller/controller.h"
+
+namespace wattshed {
+
+/// Our tasks where they really run, costed at their expected demand. A revision that is not applied saves nothing.
+struct FleetLoad {
+  explicit FleetLoad(const Snapshot& snapshot);
+
+  /// In the order of the snapshot's jobs.
+  std::vector<JobSpec> specs;
+  Verdict verdict;
+};
+
+struct NodeFigures {
+  /// Null if nothing was read of it.
+  const NodeReadings* readings = nullptr;
+  /// From a meter that is believed.
+  std::optional<double> measuredWatts{};
+  /// Its curve at the measured utilization, else at the modelled one. Unknown for a node that is down.
+  std::optional<double> modelledWatts{};
+};
+
+NodeFigures figuresOf(const Snapshot& snapshot, const Node& node, const NodeUse& use);
+
+/// The items of GET /v1/nodes.
+Value writeNodes(const View& view, const ControlSettings& settings, Instant now);
+/// Sets `value`, `source` and `ageSeconds` under `name`, if there is a reading.
+void setReading(Value& out, std::string_view name, const std::optional<Reading>& reading, Instant now);
+
+}  // namespace wattshed

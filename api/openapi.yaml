@@ -1,0 +1,566 @@
+openapi: 3.1.0
+info:
+  title: Wattshed
+  version: v1
+  description: >-
+    Energy-aware placement of stream processing jobs. Request bodies are JSON or YAML. A 2xx on a write means that it
+    is stored durably; only reports are kept in memory. A token is needed if the controller was given any.
+  license: {name: Apache 2.0, identifier: Apache-2.0}
+security: [{token: []}, {}]
+paths:
+  /v1/fleet:
+    get:
+      summary: The declared Fleet
+      operationId: getFleet
+      responses:
+        "200": &fleet {description: The Fleet, content: {application/json: {schema: &fleetSchema {$ref: "#/components/schemas/Fleet"}}}}
+        "404": &problem {$ref: "#/components/responses/Problem"}
+        default: *problem
+    put:
+      summary: Declare the Fleet
+      operationId: putFleet
+      requestBody: {required: true, content: {application/json: {schema: *fleetSchema}, application/yaml: {schema: *fleetSchema}}}
+      responses:
+        "200": {<<: *fleet, headers: &written {Wattshed-Result: {$ref: "#/components/headers/Result"}, Warning: {$ref: "#/components/headers/Warning"}}}
+        "201": {<<: *fleet, headers: *written}
+        "400": *problem
+        default: *problem
+  /v1/engines/{name}/nodes:
+    parameters: [&name {name: name, in: path, required: true, schema: {type: string, minLength: 1, maxLength: 253}}]
+    get:
+      summary: The nodes that an engine last reported
+      operationId: getEngineNodes
+      responses:
+        "200": &engine {description: Its nodes, content: {application/json: {schema: &engineSchema {$ref: "#/components/schemas/EngineNodes"}}}}
+        "404": *problem
+        default: *problem
+    put:
+      summary: Report all nodes on which an engine can run tasks
+      description: An empty list removes the engine.
+      operationId: putEngineNodes
+      requestBody: {required: true, content: {application/json: {schema: *engineSchema}, application/yaml: {schema: *engineSchema}}}
+      responses:
+        "200": {<<: *engine, headers: *written}
+        "201": {<<: *engine, headers: *written}
+        "400": *problem
+        default: *problem
+  /v1/nodes:
+    get:
+      summary: Each node as the controller sees it now
+      operationId: listNodes
+      responses:
+        "200":
+          description: The nodes
+          content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/NodeStatus"}}}}}}
+        default: *problem
+  /v1/nodes/{name}/drain:
+    parameters: [*name]
+    put:
+      summary: Move every task off a node, and give it no more
+      operationId: drainNode
+      responses: &drained
+        "200":
+          description: Stored
+          headers: *written
+          content: {application/json: {schema: {type: object, required: [name, drained], properties: {name: &text {type: string}, drained: &flag {type: boolean}}}}}
+        "404": *problem
+        default: *problem
+    delete:
+      summary: Let a drained node take tasks again
+      operationId: uncordonNode
+      responses: *drained
+  /v1/power:
+    get:
+      summary: Nodes that are safe to switch off, and those that are off and wanted
+      operationId: getPower
+      responses:
+        "200":
+          description: Node names
+          content: {application/json: {schema: {type: object, required: [safeToSwitchOff, wanted], properties: {safeToSwitchOff: &texts {type: array, items: *text}, wanted: *texts}}}}
+        default: *problem
+  /v1/jobs:
+    get:
+      summary: The StreamJobs of a namespace
+      operationId: listJobs
+      parameters:
+        - &namespace {name: namespace, in: query, schema: {type: string, default: default}}
+        - &allNamespaces {name: allNamespaces, in: query, schema: *flag}
+      responses:
+        "200":
+          description: A List, which `wattshed apply` takes as it is
+          content:
+            application/json:
+              schema: {type: object, required: [items], properties: {apiVersion: *text, kind: {const: List}, items: {type: array, items: &jobSchema {$ref: "#/components/schemas/StreamJob"}}}}
+        "400": *problem
+        default: *problem
+  /v1/jobs/{name}:
+    parameters: [*name, *namespace]
+    get:
+      summary: A StreamJob, with its status
+      operationId: getJob
+      responses:
+        "200": &job {description: The job, content: {application/json: {schema: *jobSchema}}}
+        "404": *problem
+        default: *problem
+    put:
+      summary: Make or replace a StreamJob
+      description: An unchanged job changes nothing. The placement follows in a moment.
+      operationId: putJob
+      parameters:
+        - name: writer
+          in: query
+          description: An adapter's write leaves alone the thresholds, weights, pins and control settings that a user changed.
+          schema: {enum: [user, adapter], default: user}
+      requestBody: {required: true, content: {application/json: {schema: *jobSchema}, application/yaml: {schema: *jobSchema}}}
+      responses:
+        "200": {<<: *job, headers: *written}
+        "201": {<<: *job, headers: *written}
+        "400": *problem
+        default: *problem
+    delete:
+      summary: Remove a StreamJob and its placement
+      operationId: deleteJob
+      responses:
+        "204": {description: Removed}
+        "404": *problem
+        default: *problem
+  /v1/jobs/{name}/placement:
+    parameters: [*name, *namespace]
+    get:
+      summary: Where each task of a job is to run
+      operationId: getPlacement
+      parameters: [{name: If-None-Match, in: header, schema: *text}]
+      responses:
+        "200":
+          description: The placement
+          headers: &tagged {ETag: {required: true, schema: *text}}
+          content: {application/json: {schema: &placementSchema {$ref: "#/components/schemas/Placement"}}}
+        "304": {description: Unchanged, headers: *tagged}
+        "404": *problem
+        "409": *problem
+        default: *problem
+  /v1/jobs/{name}/reports:
+    parameters: [*name, *namespace]
+    post:
+      summary: Tell how a job is doing, and what really runs
+      operationId: postReport
+      requestBody:
+        required: true
+        content: {application/json: {schema: &reportSchema {$ref: "#/components/schemas/Report"}}, application/yaml: {schema: *reportSchema}}
+      responses:
+        "202": {description: "Kept in memory, for the next round"}
+        "400": *problem
+        "404": *problem
+        default: *problem
+  /v1/placements:
+    get:
+      summary: The placements of a namespace
+      operationId: listPlacements
+      parameters: [*namespace, *allNamespaces]
+      responses:
+        "200":
+          description: The placements
+          content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: *placementSchema}}}}}
+        "400": *problem
+        default: *problem
+  /v1/plans:
+    post:
+      summary: Plan a Fleet and StreamJobs, storing nothing
+      description: A read-only token is enough. 422 carries the best plan found as `plan`.
+      operationId: postPlan
+      parameters:
+        - {name: strategy, in: query, schema: &strategy {enum: [round-robin, r-storm, powerstorm, optimize]}}
+        - {name: budget, in: query, description: At most 10s., schema: {type: string, default: 100ms}}
+        - {name: seed, in: query, schema: &count {type: integer, minimum: 0}}
+        - {name: throughput, in: query, description: "Sink throughput seen, as N or JOB=N.", schema: *text}
+        - {name: weights, in: query, description: "RESOURCE,NETWORK,POWER for every job.", schema: *text}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [kind, items]
+              properties: {apiVersion: *text, kind: {const: List}, items: {type: array, items: {oneOf: [*fleetSchema, *jobSchema]}}}
+          application/yaml: {schema: {type: string, description: One document for each manifest.}}
+      responses:
+        "200": {description: The plan, content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}}
+        "400": *problem
+        "422": *problem
+        "429": *problem
+        default: *problem
+  /v1/decisions:
+    get:
+      summary: What was decided and why, newest first
+      operationId: listDecisions
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: job, in: query, description: Only those about this job or about the whole fleet., schema: *text}
+        - *namespace
+      responses:
+        "200":
+          description: The decisions
+          content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Decision"}}}}}}
+        "400": *problem
+        default: *problem
+  /v1/proposals:
+    get:
+      summary: Moves that wait for approval
+      operationId: listProposals
+      responses:
+        "200":
+          description: The proposals
+          content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/Proposal"}}}}}}
+        default: *problem
+  /v1/proposals/{name}/approve:
+    parameters: [*name]
+    post:
+      summary: Apply exactly the proposal with this id
+      description: 409 if it is out of date. Approving it again changes nothing.
+      operationId: approveProposal
+      responses:
+        "200":
+          description: Applied
+          content: {application/json: {schema: {type: object, required: [id, approved], properties: {id: *text, approved: *flag}}}}
+        "409": *problem
+        default: *problem
+  /v1/status:
+    get:
+      summary: Whether the controller can see, and what it lacks
+      operationId: getStatus
+      responses:
+        "200": {description: The status, content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}}
+        default: *problem
+  /metrics:
+    get:
+      summary: Metrics for Prometheus
+      operationId: getMetrics
+      responses:
+        "200": {description: Exposition text, content: {text/plain: {schema: *text}}}
+        default: *problem
+  /healthz:
+    get:
+      summary: Whether the process answers
+      operationId: getHealth
+      security: []
+      responses:
+        "200": &ok {description: It does, content: {application/json: {schema: {type: object, required: [status], properties: {status: *text, blind: *flag}}}}}
+  /readyz:
+    get:
+      summary: Whether the first round is done and the controller is not shutting down
+      operationId: getReadiness
+      security: []
+      responses:
+        "200": *ok
+        "503": *problem
+  /openapi.json:
+    get:
+      summary: This document
+      operationId: getOpenApi
+      responses:
+        "200": {description: This document, content: {application/json: {schema: {type: object}}}}
+        default: *problem
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  headers:
+    Result: {required: true, schema: {enum: [created, configured, unchanged]}}
+    Warning: {description: What is legal but probably not meant., schema: *text}
+  responses:
+    Problem:
+      description: An RFC 9457 problem document
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    Problem:
+      type: object
+      required: [type, title, status, detail]
+      properties:
+        type: *text
+        title: *text
+        status: *count
+        detail: *text
+        file: *text
+        line: *count
+        field: *text
+        cause: *text
+        plan: {$ref: "#/components/schemas/Plan"}
+    Quantity: {description: "A Kubernetes quantity, such as 500m, 1.5 or 512Mi.", type: [string, number]}
+    Labels: {type: object, additionalProperties: *text}
+    Assignments: {description: "By operator, the node of each task.", type: object, additionalProperties: *texts}
+    Metadata:
+      type: object
+      required: [name]
+      properties:
+        name: &kubernetesName {type: string, maxLength: 253, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"}
+        namespace: *kubernetesName
+        labels: &labels {$ref: "#/components/schemas/Labels"}
+        annotations: *labels
+    Power:
+      <<: &closed {type: object, additionalProperties: false}
+      properties:
+        watts: {type: array, minItems: 2, items: &amount {type: number, minimum: 0}}
+        profile: {enum: [raspberry-pi-4, jetson-orin-nano, jetson-agx-orin, poweredge-r610]}
+        standbyWatts: *amount
+    Fleet:
+      <<: *closed
+      required: [apiVersion, kind, metadata, spec]
+      properties:
+        apiVersion: &apiVersion {const: wattshed.dev/v1alpha1}
+        kind: {const: Fleet}
+        metadata: &metadata {$ref: "#/components/schemas/Metadata"}
+        status: {type: object}
+        spec:
+          <<: *closed
+          properties:
+            maxUtilization: {type: number, exclusiveMinimum: 0, maximum: 1, default: 0.8}
+            defaultLatencyMs: *amount
+            nodes:
+              type: array
+              items:
+                <<: *closed
+                required: [name, cpu, memory]
+                properties:
+                  name: *text
+                  zone: *text
+                  labels: *labels
+                  aliases: *texts
+                  cpu: &quantity {$ref: "#/components/schemas/Quantity"}
+                  memory: *quantity
+                  speed: {type: number, exclusiveMinimum: 0, default: 1}
+                  background: {<<: *closed, properties: {cpu: *quantity, memory: *quantity}}
+                  power: &power {$ref: "#/components/schemas/Power"}
+                  cordoned: *flag
+            links:
+              type: array
+              items:
+                <<: *closed
+                required: [between]
+                properties: {between: {<<: *texts, minItems: 2, maxItems: 2}, latencyMs: *amount, unreachable: *flag}
+            powerRules:
+              type: array
+              items: {<<: *closed, required: [power], properties: {nodeSelector: *labels, power: *power}}
+    ControlPolicy:
+      <<: *closed
+      properties:
+        paused: *flag
+        advisory: *flag
+        headroom: *amount
+        breachWindow: &duration {type: string, description: "Such as 30s or 1m30s."}
+        recoveryThreshold: {type: number, minimum: 1}
+        recoveryWindow: *duration
+        settleTime: *duration
+        minGain: {<<: *amount, maximum: 1}
+        moveDowntime: *duration
+        paybackTime: *duration
+        maxMovesPerHour: &positive {type: integer, minimum: 1}
+        consolidateAfter: *duration
+        freezeWindows:
+          type: array
+          items: {<<: *closed, required: [from, to], properties: {from: *text, to: *text, days: {type: array, items: {enum: [mon, tue, wed, thu, fri, sat, sun]}}}}
+    StreamJob:
+      <<: *closed
+      required: [apiVersion, kind, metadata, spec]
+      properties:
+        apiVersion: *apiVersion
+        kind: {const: StreamJob}
+        metadata: *metadata
+        status: {$ref: "#/components/schemas/JobStatus"}
+        spec:
+          <<: *closed
+          required: [operators]
+          properties:
+            engine: *text
+            nameInEngine: *text
+            minThroughput: *amount
+            maxLatencyMs: *amount
+            weights: {<<: *closed, properties: {resource: *amount, network: *amount, power: *amount}}
+            control: {$ref: "#/components/schemas/ControlPolicy"}
+            operators:
+              type: array
+              minItems: 1
+              items:
+                <<: *closed
+                required: [name, cpu, memory]
+                properties:
+                  name: *text
+                  parallelism: *positive
+                  cpu: *quantity
+                  memory: *quantity
+                  origin: *text
+                  nodeSelector: *labels
+                  maxPerNode: *positive
+                  system: *flag
+                  pinned: *flag
+            streams:
+              type: array
+              items:
+                <<: *closed
+                required: [from, to]
+                properties:
+                  from: *text
+                  to: *text
+                  grouping: {enum: [shuffle, fields, all, none, rescale, localOrShuffle, direct, custom, forward, global]}
+    Reading:
+      type: object
+      required: [value, source, ageSeconds]
+      properties: {value: *amount, source: {enum: [prometheus, scrape, report]}, ageSeconds: *amount}
+    JobStatus:
+      type: object
+      readOnly: true
+      properties:
+        state: {enum: [pending, placed, degraded, unplaced]}
+        problem: *text
+        generation: *positive
+        revision: *positive
+        mode: &mode {enum: [energy, performance]}
+        latencyMs: {<<: *amount, description: With the links as they are now.}
+        latencyBoundMs: *amount
+        missesLatencyBound: *flag
+        advisory: *flag
+        heldBecause: {type: string, description: Why it would not be moved for a saving now.}
+        readings:
+          type: object
+          properties: {throughput: &reading {$ref: "#/components/schemas/Reading"}, offeredLoad: *reading, backpressure: *reading, lag: *reading}
+        rejectedReadings: *labels
+        learnedDemand:
+          type: object
+          description: By operator. CPU is in reference cores per task; sizedCpu has the forecast and the headroom in it.
+          additionalProperties: {type: object, properties: {cpu: *amount, sizedCpu: *amount, cpuSecondsPerTuple: *amount, selectivity: *amount}}
+        running:
+          type: object
+          properties: {revision: *count, asPlaced: *flag, drifted: *flag, assignments: &assignments {$ref: "#/components/schemas/Assignments"}}
+    Placement:
+      type: object
+      required: [job, namespace, revision, mode, reason, latencyMs, assignments]
+      properties:
+        job: *text
+        namespace: *text
+        revision: {<<: *positive, description: "Only rises, also when the job is deleted and made again."}
+        mode: *mode
+        reason: *text
+        decidedAt: &time {type: string, format: date-time}
+        latencyMs: {<<: *amount, description: When it was decided.}
+        latencyBoundMs: *amount
+        missesLatencyBound: *flag
+        outdated: {type: boolean, description: The job has changed since; this is still for the job as it was.}
+        problem: *text
+        assignments: *assignments
+    Report:
+      <<: *closed
+      properties:
+        revision: {<<: *count, description: The revision that the engine runs.}
+        assignments: *assignments
+        throughput: {<<: *amount, description: "Tuples per second, summed over the sinks."}
+        offeredLoad: {<<: *amount, description: The sink throughput that the input would give.}
+        backpressure: *flag
+        lag: {<<: *amount, description: Tuples that wait at the sources.}
+        operators:
+          type: object
+          description: "By name, each summed over its tasks. Rates are tuples per second; busy is CPU seconds per second."
+          additionalProperties: {<<: *closed, properties: {inputRate: *amount, outputRate: *amount, busy: *amount}}
+    EngineNodes:
+      <<: *closed
+      required: [nodes]
+      properties:
+        nodes:
+          type: array
+          items:
+            <<: *closed
+            required: [name]
+            properties: {name: *text, zone: *text, labels: *labels, aliases: *texts, cpu: *quantity, memory: *quantity, slots: *count}
+    NodeStatus:
+      type: object
+      required: [name, state, cpu, memoryBytes, tasks, curve, readings]
+      properties:
+        name: *text
+        state: {enum: [ready, down, "off", drained, probation, cordoned]}
+        zone: *text
+        labels: *labels
+        engines: *texts
+        cpu: *amount
+        memoryBytes: *amount
+        speed: *amount
+        tasks: *count
+        utilization: {<<: *amount, description: "Modelled, from background load and our tasks."}
+        background: {type: object, properties: {cpu: *amount, memoryBytes: *amount}}
+        watts: *amount
+        wattsSource: {enum: [measured, modelled]}
+        curve: {type: object, properties: {watts: {type: array, items: *amount}, standbyWatts: *amount, source: {enum: [declared, metered, assumed]}}}
+        readings: {type: object, properties: {up: *reading, cpu: *reading, memory: *reading, power: *reading, cpuPower: *reading}}
+        rejectedReadings: *labels
+        probes: {type: array, items: {type: object, properties: {to: *text, reachable: *flag, latencyMs: *reading}}}
+        safeToSwitchOff: *flag
+        wanted: *flag
+    Plan:
+      type: object
+      required: [strategy, watts, placements]
+      properties:
+        strategy: *strategy
+        watts: {<<: *amount, description: "Modelled, over all nodes."}
+        emptyWatts: *amount
+        lowerBoundWatts: *amount
+        warnings: *texts
+        placements:
+          type: array
+          items:
+            type: object
+            required: [job, latencyMs, assignments]
+            properties: {job: *text, namespace: *text, mode: *mode, latencyMs: *amount, latencyBoundMs: *amount, missesLatencyBound: *flag, assignments: *assignments}
+        unplaced:
+          type: array
+          items: {type: object, properties: {job: *text, namespace: *text, operator: *text, task: *count, constraint: *text, detail: *text, proven: *flag}}
+        nodes:
+          type: array
+          items: {type: object, properties: {name: *text, tasks: *count, utilization: *amount, watts: *amount}}
+    Decision:
+      type: object
+      required: [id, time, trigger, action, reason]
+      properties:
+        id: *positive
+        time: *time
+        trigger: &trigger
+          enum: [job-added, job-changed, job-removed, node-lost, node-joined, node-drained, fleet-changed, resource-drift,
+                 power-drift, latency-drift, period, overload, throughput-low, throughput-recovered, rollback, not-applied,
+                 telemetry]
+        action: {enum: [placed, moved, kept, held, proposed, unplaced, noted]}
+        job: {type: string, description: "NAME, or NAMESPACE/NAME outside the default one. Absent if it is about the whole fleet."}
+        reason: *text
+        revision: *positive
+        tasksMoved: *count
+        wattsBefore: *amount
+        wattsAfter: *amount
+    Proposal:
+      type: object
+      required: [id, time, wattsBefore, wattsAfter, steps]
+      properties:
+        id: *text
+        time: *time
+        wattsBefore: *amount
+        wattsAfter: *amount
+        steps:
+          type: array
+          items:
+            type: object
+            properties:
+              job: *text
+              trigger: *trigger
+              reason: *text
+              mode: *mode
+              moves: {type: array, items: {type: object, properties: {operator: *text, task: *count, from: *text, to: *text}}}
+              assignments: *assignments
+    Status:
+      type: object
+      required: [ready, strategy, blind]
+      properties:
+        ready: *flag
+        strategy: *strategy
+        blind: *flag
+        blindBecause: *text
+        modelledWatts: *amount
+        warnings: *texts
+        missingReadings: {type: object, description: "By signal, the nodes of which it is not read.", additionalProperties: *texts}
+        telemetry:
+          type: object
+          properties:
+            sources: {type: array, items: {type: object, properties: {collector: *text, name: *text, error: *text}}}
+            unmatched: {type: array, items: {type: object, properties: {signal: *text, series: *count, example: *text}}}

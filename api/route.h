@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "controller/controller.h"
+#include "net/http.h"
+
+namespace wattshed {
+
+class Metrics;
+
+/// The least that a caller must have.
+enum class Permission : std::uint8_t { None, Read, Write };
+
+/// What handlers work with.
+struct Backend {
+  Controller& controller;
+  Metrics& metrics;
+  /// Asks for a round of deciding, and waits up to this long for it to end.
+  std::function<void(Seconds)> wake;
+  std::atomic<int> plansRunning = 0;
+  std::atomic<bool> draining = false;
+};
+
+struct Call {
+  Backend& backend;
+  const Request& request;
+  /// What stood in the path for `{name}`.
+  std::string name;
+
+  Controller& controller() const { return backend.controller; }
+  /// A query parameter, to be read like a field. `holder` keeps it alive.
+  std::optional<Field> parameter(const std::string& key, Value& holder) const {
+    if (!request.query.contains(key)) return std::nullopt;
+    holder = request.parameter(key);
+    return Field(holder, "", "?" + key);
+  }
+};
+
+struct Route {
+  std::string_view method;
+  std::string_view pattern;
+  Permission permission;
+  /// May throw InputError, Refusal or StoreError.
+  Response (*handle)(const Call&);
+  /// The query parameters that it takes. Any other is an error, so that a misspelt one is not ignored.
+  std::vector<std::string> parameters{};
+};
+
+std::vector<Route> fleetRoutes();
+std::vector<Route> jobRoutes();
+std::vector<Route> planRoutes();
+std::vector<Route> statusRoutes();
+
+}  // namespace wattshed

@@ -1,0 +1,117 @@
+#include "api/metrics.h"
+#include "api/node_documents.h"
+#include "api/replies.h"
+#include "api/route.h"
+#include "controller/proposals.h"
+#include "model/document.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+constexpr std::string_view kOpenApi =
+#include "openapi.yaml.inc"
+    ;
+
+Value writeTelemetry(const Readings& readings) {
+  Value sources = Value::list();
+  for (const SourceHealth& source : readings.sources) {
+    sources.push(Value::map({{"collector", source.collector},
+                             {"name", source.name},
+                             {"error", source.error.empty() ? Value() : source.error}}));
+  }
+  Value unmatched = Value::list();
+  for (const auto& [signal, series] : readings.unmatched) {
+    unmatched.push(Value::map({{"signal", signal}, {"series", series.first}, {"example", series.second}}));
+  }
+  return Value::map({{"sources", sources}, {"unmatched", unmatched}});
+}
+
+/// By signal, the nodes that are up and of which nothing is read.
+Value writeGaps(const Snapshot& snapshot) {
+  std::map<std::string, std::vector<std::string>> gaps;
+  static const NodeReadings nothing;
+  for (const Node& node : snapshot.fleet->nodes) {
+    if (node.down || snapshot.readings->sources.empty()) continue;
+    const auto found = snapshot.readings->nodes.find(node.name);
+    const NodeReadings& seen = found == snapshot.readings->nodes.end() ? nothing : found->second;
+    for (const auto& [signal, member] : {std::pair("up", &NodeReadings::up),
+                                         {"cpu", &NodeReadings::cpu},
+                                         {"memory", &NodeReadings::memory},
+                                         {"power", &NodeReadings::watts}}) {
+      if (!(seen.*member)) gaps[signal].push_back(node.name);
+    }
+  }
+  return gaps;
+}
+
+Response getStatus(const Call& call) {
+  const auto view = call.controller().view();
+  const Snapshot& snapshot = view->snapshot;
+  Value out = Value::map({{"ready", view->ready},
+                          {"strategy", nameOf(call.controller().settings().search.strategy)},
+                          {"blind", snapshot.blind()}});
+  out.setIfAny("blindBecause", snapshot.readings->blindBecause);
+  out.set("modelledWatts", rounded(FleetLoad(snapshot).verdict.watts, 2));
+  out.set("telemetry", writeTelemetry(*snapshot.readings));
+  out.set("missingReadings", writeGaps(snapshot));
+  out.set("warnings", snapshot.inventory->pool.warnings);
+  return jsonReply(out);
+}
+
+Response listDecisions(const Call& call) {
+  Value holder;
+  const auto given = call.parameter("limit", holder);
+  const auto limit = static_cast<std::size_t>(given ? given->integer(1, DecisionLog::kKept) : 100);
+  const std::string job = call.request.parameter("job");
+  return listReply(
+      call.controller().decisions().latest(limit, job.empty() ? "" : jobId(call.request.parameter("namespace"), job)));
+}
+
+Response listProposals(const Call& call) {
+  const auto view = call.controller().view();
+  Value items = Value::list();
+  for (const Proposal& proposal : view->memory.proposals) items.push(writeProposal(proposal, view->snapshot));
+  return listReply(std::move(items));
+}
+
+Response approve(const Call& call) {
+  if (const auto reason = call.controller().approve(call.name, Now::real())) {
+    throw Refusal(409, "the proposal " + inQuotes(call.name) + " is out of date: " + *reason);
+  }
+  return jsonReply(Value::map({{"id", call.name}, {"approved", true}}));
+}
+
+Response getMetrics(const Call& call) {
+  return {200, "text/plain; version=0.0.4; charset=utf-8", call.backend.metrics.render(call.controller())};
+}
+
+Response getHealth(const Call& /*call*/) { return jsonReply(Value::map({{"status", "ok"}})); }
+
+/// A blind controller is ready: its placements hold, and adapters must be able to read them.
+Response getReadiness(const Call& call) {
+  const auto view = call.controller().view();
+  if (call.backend.draining) throw Refusal(503, "the controller is shutting down");
+  if (!view->ready) throw Refusal(503, "the first round has not finished");
+  return jsonReply(Value::map({{"status", "ok"}, {"blind", view->snapshot.blind()}}));
+}
+
+Response getOpenApi(const Call& /*call*/) {
+  static const Response document = jsonReply(parseDocument(kOpenApi, "openapi.yaml"));
+  return document;
+}
+
+}  // namespace
+
+std::vector<Route> statusRoutes() {
+  return {{"GET", "/v1/status", Permission::Read, getStatus},
+          {"GET", "/v1/decisions", Permission::Read, listDecisions, {"limit", "job", "namespace"}},
+          {"GET", "/v1/proposals", Permission::Read, listProposals},
+          {"POST", "/v1/proposals/{name}/approve", Permission::Write, approve},
+          {"GET", "/metrics", Permission::Read, getMetrics},
+          {"GET", "/healthz", Permission::None, getHealth},
+          {"GET", "/readyz", Permission::None, getReadiness},
+          {"GET", "/openapi.json", Permission::Read, getOpenApi}};
+}
+
+}  // namespace wattshed

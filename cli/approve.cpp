@@ -1,0 +1,24 @@
+#include <fmt/format.h>
+
+#include "cli/remote.h"
+
+namespace wattshed {
+namespace {
+
+int run(const Arguments& arguments) {
+  const std::string id = arguments["ID"].name();
+  Remote(remoteOptions(arguments)).send("POST", "/v1/proposals/" + percentEncoded(id) + "/approve");
+  fmt::print("proposal/{} approved\n", id);
+  return kExitOk;
+}
+
+}  // namespace
+
+Command approveCommand() {
+  Command command{
+      .name = "approve", .summary = "Apply exactly one proposal, or learn that it is out of date", .run = run};
+  return command.with({{.names = "ID", .valueName = "TEXT", .help = "From `wattshed get proposals`", .required = true}})
+      .with(remoteFlags());
+}
+
+}  // namespace wattshed

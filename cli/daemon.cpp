@@ -1,0 +1,49 @@
+#include "cli/daemon.h"
+
+#include "cli/files.h"
+#include "model/document.h"
+
+namespace wattshed {
+
+Flag configFlag() {
+  return {"--config", "FILE", "Collectors and control settings, in YAML; see docs/configuration.md"};
+}
+
+Configuration readConfiguration(const Arguments& arguments) {
+  const std::string path = arguments.text("--config");
+  std::vector<Value> documents = path.empty() ? std::vector<Value>{} : parseDocuments(readInput(path), inputName(path));
+  if (documents.size() > 1)
+    throw InputError({inputName(path), documents[1].line()}, "the configuration is one document");
+  if (documents.empty()) documents.push_back(Value::map());
+  const Field root(documents.front(), inputName(path));
+  root.allow({"prometheus", "scrape", "match", "maxAge", "controller", "control"});
+  return {readControlSettings(root),
+          readTelemetryConfig(root, std::filesystem::path(path).parent_path(), arguments.find("--prometheus"))};
+}
+
+Address readAddress(const Field& field) {
+  try {
+    return Address::parse(field.text());
+  } catch (const std::invalid_argument& error) {
+    field.fail(error.what());
+  }
+}
+
+Daemon::Daemon(Server& server, Store& store, const Configuration& configuration, Access access,
+               const Manifests& manifests, Seconds interval)
+    : server_(server),
+      controller_(store, configuration.control, configuration.telemetry.any()),
+      api_(controller_, std::move(access), [this](Seconds patience) { loop_.wake(patience); }),
+      loop_(controller_, configuration.telemetry, interval) {
+  if (manifests.fleet) controller_.registry().putFleet(*manifests.fleet);
+  for (const StreamJob& job : manifests.jobs) controller_.registry().putJob(job, Writer::User);
+  loop_.start();
+  server_.start(api_);
+}
+
+Daemon::~Daemon() {
+  api_.beginDrain();
+  server_.stop();
+}
+
+}  // namespace wattshed

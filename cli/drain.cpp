@@ -1,0 +1,61 @@
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "cli/remote.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+std::string drainPath(const std::string& node) { return "/v1/nodes/" + percentEncoded(node) + "/drain"; }
+
+std::size_t tasksOn(Remote& remote, const std::string& name) {
+  const Value nodes = remote.get("/v1/nodes");
+  for (const Value& node : nodes["items"].children()) {
+    if (node["name"].text() == name) return static_cast<std::size_t>(node["tasks"].number());
+  }
+  return 0;
+}
+
+int drain(const Arguments& arguments) {
+  const std::string node = arguments["NODE"].name();
+  const Instant deadline = Instant(std::chrono::steady_clock::now()) + arguments["--timeout"].duration();
+  Remote remote(remoteOptions(arguments));
+  remote.send("PUT", drainPath(node));
+  std::size_t tasks = tasksOn(remote, node);
+  for (; tasks > 0 && std::chrono::steady_clock::now() < deadline; tasks = tasksOn(remote, node))
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  if (tasks > 0) {
+    throw std::runtime_error(fmt::format("{} takes no new tasks, but still runs {}; `wattshed get decisions` says why",
+                                         node, counted(tasks, "task")));
+  }
+  fmt::print("node/{} drained\n", node);
+  return kExitOk;
+}
+
+int uncordon(const Arguments& arguments) {
+  const std::string node = arguments["NODE"].name();
+  Remote(remoteOptions(arguments)).send("DELETE", drainPath(node));
+  fmt::print("node/{} uncordoned\n", node);
+  return kExitOk;
+}
+
+Flag nodeFlag() { return {.names = "NODE", .valueName = "TEXT", .help = "The node's name", .required = true}; }
+
+}  // namespace
+
+Command drainCommand() {
+  Command command{.name = "drain", .summary = "Move every task off a node, and give it no more", .run = drain};
+  return command
+      .with({nodeFlag(),
+             {"--timeout", "DURATION", "How long to wait for its tasks to leave; the drain stands either way", "2m"}})
+      .with(remoteFlags());
+}
+
+Command uncordonCommand() {
+  Command command{.name = "uncordon", .summary = "Let a drained node take tasks again", .run = uncordon};
+  return command.with({nodeFlag()}).with(remoteFlags());
+}
+
+}  // namespace wattshed

@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/remote.h"
+#include "cli/resource_tables.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+void say(const std::string& sentence) { fmt::print("{}\n", printable(sentence)); }
+
+std::string sentenceFor(const Value& decision) {
+  const std::string action = decision["action"].text();
+  const std::string revision = decision["revision"].isNull() ? "" : " (revision " + decision["revision"].text() + ")";
+  std::string what = "Noted";
+  if (action == "placed") what = "Placed it" + revision;
+  if (action == "moved")
+    what = "Moved " + counted(static_cast<std::size_t>(decision["tasksMoved"].number()), "task") + revision;
+  if (action == "kept") what = "Moved nothing" + revision;
+  if (action == "held") what = "Held back";
+  if (action == "proposed") what = "Proposed a move";
+  if (action == "unplaced") what = "Found no place for it";
+  return fmt::format("  {}  {}: {}.", decision["time"].text(), what, decision["reason"].text());
+}
+
+void describeState(const Value& job) {
+  const Value& status = job["status"];
+  if (!status["latencyMs"].isNull()) {
+    const std::string bound = figure(status["latencyBoundMs"], 1, " ms");
+    say(fmt::format(
+        "Its slowest path takes {}{}.", figure(status["latencyMs"], 1, " ms"),
+        bound.empty()
+            ? ""
+            : (status["missesLatencyBound"].flag() ? ", over its bound of " : ", within its bound of ") + bound));
+  }
+  const Value& readings = status["readings"];
+  std::string throughput = readings["throughput"].isNull()
+                               ? "Its throughput is unknown"
+                               : "It delivers " + figure(readings["throughput"]["value"], 0, " tuples/s");
+  if (!readings["offeredLoad"].isNull()) throughput += " and is offered " + figure(readings["offeredLoad"]["value"], 0);
+  if (!job["spec"]["minThroughput"].isNull())
+    throughput += "; minThroughput is " + figure(job["spec"]["minThroughput"], 0);
+  say(throughput + ".");
+  if (status["running"]["drifted"].flag()) say("Its engine has not applied this revision.");
+  if (!status["problem"].isNull()) say("Problem: " + status["problem"].text() + ".");
+  if (!status["heldBecause"].isNull())
+    say("It would not be moved for a saving now: " + status["heldBecause"].text() + ".");
+  if (status["advisory"].flag()) say("Its moves wait for approval; see `wattshed get proposals`.");
+}
+
+void describeDemand(const Value& job) {
+  const Value& learned = job["status"]["learnedDemand"];
+  if (learned.isNull()) return say("Its tasks are sized as declared: no operator rates and busy time have been seen.");
+  fmt::print("\n");
+  Table table({"OPERATOR", "DECLARED CPU", "LEARNED CPU", "SIZED FOR", "CPU PER TUPLE", "SELECTIVITY"});
+  for (const Value& op : job["spec"]["operators"].children()) {
+    const Value& demand = learned[op["name"].text()];
+    table.add({op["name"].text(), figure(op["cpu"], 2), figure(demand["cpu"], 2), figure(demand["sizedCpu"], 2),
+               demand.isNull() ? "" : fmt::format("{:.3g} ms", 1000 * demand["cpuSecondsPerTuple"].number()),
+               figure(demand["selectivity"], 2)});
+  }
+  table.print();
+}
+
+int run(const Arguments& arguments) {
+  const std::string name = arguments["JOB"].name();
+  Remote remote(remoteOptions(arguments));
+  Parameters query = namespaceQuery(arguments);
+  const Value job = remote.get(jobPath(name), query);
+  if (job["status"]["revision"].isNull()) {
+    say(name + " has no placement.");
+  } else {
+    const Value placement = remote.get(jobPath(name) + "/placement", query);
+    say(fmt::format("{} is placed on {} (revision {}, {} mode).", name, nodesOf(placement["assignments"]),
+                    placement["revision"].text(), placement["mode"].text()));
+  }
+  describeState(job);
+  describeDemand(job);
+
+  query.insert({{"job", name}, {"limit", std::to_string(arguments["--last"].integer(1, 1000))}});
+  const Value decisions = remote.get("/v1/decisions", query);
+  const std::vector<Value>& items = decisions["items"].children();
+  if (!items.empty()) fmt::print("\nThe last decisions, oldest first:\n");
+  std::for_each(items.rbegin(), items.rend(), [](const Value& decision) { say(sentenceFor(decision)); });
+  return kExitOk;
+}
+
+}  // namespace
+
+Command explainCommand() {
+  Command command{.name = "explain", .summary = "Tell in plain words where a job runs and why", .run = run};
+  return command
+      .with({{.names = "JOB", .valueName = "TEXT", .help = "The job's name", .required = true},
+             {"--last", "N", "How many decisions to tell", "8"},
+             namespaceFlag()})
+      .with(remoteFlags());
+}
+
+}  // namespace wattshed

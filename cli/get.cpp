@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/remote.h"
+#include "cli/resource_tables.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+struct Resource {
+  std::string_view name;
+  Table (*table)(const std::vector<Value>&);
+  /// The member that names an item; empty where the server does the choosing.
+  std::string_view key;
+};
+
+constexpr std::array<Resource, 5> kResources{{{"nodes", nodesTable, "name"},
+                                              {"jobs", jobsTable, ""},
+                                              {"placements", placementsTable, ""},
+                                              {"decisions", decisionsTable, ""},
+                                              {"proposals", proposalsTable, "id"}}};
+
+const Resource& resourceNamed(const Field& field) {
+  std::array<std::string_view, kResources.size()> names;
+  std::ranges::transform(kResources, names.begin(), &Resource::name);
+  const auto singular = std::ranges::find(names, lowerCase(field.text()) + "s");
+  return kResources.at(singular != names.end() ? static_cast<std::size_t>(singular - names.begin())
+                                               : field.oneOf(names));
+}
+
+Value fetch(Remote& remote, const Resource& resource, const Arguments& arguments) {
+  const std::string name = arguments.text("NAME");
+  const std::string path = fmt::format("/v1/{}", resource.name);
+  if (!resource.key.empty()) {
+    Value list = remote.get(path);
+    if (name.empty()) return list;
+    for (const Value& item : list["items"].children()) {
+      if (item[resource.key].text() == name) return item;
+    }
+    throw std::runtime_error(fmt::format("{} is not among the {}", inQuotes(name), resource.name));
+  }
+  Parameters query = namespaceQuery(arguments);
+  if (resource.name == "decisions") {
+    if (!name.empty()) query.emplace("job", name);
+    return remote.get(path, query);
+  }
+  if (!name.empty()) return remote.get(jobPath(name) + (resource.name == "jobs" ? "" : "/placement"), query);
+  if (arguments.has("--all-namespaces")) query.emplace("allNamespaces", "true");
+  return remote.get(path, query);
+}
+
+void warnOfTrouble(Remote& remote) {
+  const Value status = remote.get("/v1/status");
+  if (status["blind"].flag())
+    fmt::print(stderr, "warning: the controller is blind, and placements hold: {}\n",
+               printable(status["blindBecause"].text()));
+  for (const Value& warning : status["warnings"].children())
+    fmt::print(stderr, "warning: {}\n", printable(warning.text()));
+}
+
+int run(const Arguments& arguments) {
+  const Format format = outputFormat(arguments);
+  Remote remote(remoteOptions(arguments));
+  if (const std::string what = arguments.text("RESOURCE"); what == "fleet" || what == "status") {
+    printDocument(remote.get("/v1/" + what), format == Format::Json ? format : Format::Yaml);
+    return kExitOk;
+  }
+  const Resource& resource = resourceNamed(arguments["RESOURCE"]);
+  const Value document = fetch(remote, resource, arguments);
+  if (format != Format::Table) {
+    printDocument(document, format);
+    return kExitOk;
+  }
+  const std::vector<Value> items =
+      document.find("items") != nullptr ? document["items"].children() : std::vector{document};
+  if (items.empty()) {
+    fmt::print(stderr, "No {} found.\n", resource.name);
+  } else {
+    resource.table(items).print();
+  }
+  std::fflush(stdout);
+  warnOfTrouble(remote);
+  return kExitOk;
+}
+
+}  // namespace
+
+Command getCommand() {
+  Command command{.name = "get",
+                  .summary = "Show what a running controller holds",
+                  .notes = "Example: wattshed get placements yahoo-ads",
+                  .run = run};
+  return command
+      .with({{.names = "RESOURCE",
+              .valueName = "TEXT",
+              .help = "nodes, jobs, placements, decisions, proposals, fleet or status",
+              .required = true},
+             {"NAME", "TEXT", "Only this node, job or proposal"},
+             namespaceFlag(),
+             {"-A,--all-namespaces", "", "Jobs of every namespace"},
+             outputFlag()})
+      .with(remoteFlags());
+}
+
+}  // namespace wattshed

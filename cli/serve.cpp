@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "cli/daemon.h"
+#include "cli/files.h"
+#include "cli/planning.h"
+#include "cli/stop_signal.h"
+#include "controller/log.h"
+#include "store/sqlite_store.h"
+
+namespace wattshed {
+namespace {
+
+std::filesystem::path stateFolder(const Arguments& arguments) {
+  if (arguments.has("--state-dir")) return arguments.text("--state-dir");
+  for (const auto& [variable, below] : {std::pair("XDG_STATE_HOME", "wattshed"), {"HOME", ".local/state/wattshed"}}) {
+    const char* folder = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): no thread has been started.
+    if (folder != nullptr && *folder != '\0') return std::filesystem::path(folder) / below;
+  }
+  throw InputError("there is no home folder to keep state in; give --state-dir");
+}
+
+Access readAccess(const Arguments& arguments, const Address& address) {
+  const bool insecure = arguments.has("--insecure");
+  Access access(isLoopback(address.host) && !insecure);
+  for (const auto& [flag, permission] :
+       {std::pair("--token-file", Permission::Write), {"--read-token-file", Permission::Read}}) {
+    if (const auto file = arguments.find(flag)) access.addTokens(readInput(readPath(*file)), file->text(), permission);
+  }
+  if (!isLoopback(address.host) && !access.hasTokens() && !insecure) {
+    arguments["--listen"].fail(
+        "anyone who can reach this address could move your jobs; give --token-file, or --insecure to allow that");
+  }
+  return access;
+}
+
+std::unique_ptr<Server> bindServer(const Arguments& arguments, const Address& address) {
+  ServerOptions options{address};
+  if (arguments.has("--tls-cert") != arguments.has("--tls-key"))
+    throw InputError("--tls-cert and --tls-key go together");
+  if (arguments.has("--tls-cert"))
+    options = {address, readPath(arguments["--tls-cert"]), readPath(arguments["--tls-key"])};
+  try {
+    return std::make_unique<Server>(options);
+  } catch (const std::invalid_argument& error) {
+    throw InputError(error.what());
+  }
+}
+
+int run(const Arguments& arguments) {
+  // All input is read before the state is touched, so that bad input changes nothing.
+  setLogLevel(static_cast<LogLevel>(arguments["--log-level"].oneOf(kLogLevelNames)));
+  Configuration configuration = readConfiguration(arguments);
+  configuration.control.search = searchOptions(arguments);
+  if (arguments.has("--advisory")) configuration.control.policy.advisory = true;
+  const Seconds interval = arguments["--interval"].duration();
+  if (interval < Seconds(0.01)) arguments["--interval"].fail("must be at least 10ms");
+  const Address address = readAddress(arguments["--listen"]);
+  Access access = readAccess(arguments, address);
+  const Manifests manifests = readManifests(arguments, false);
+  const std::filesystem::path folder = stateFolder(arguments);
+
+  StopSignal stop;
+  const auto server = bindServer(arguments, address);
+  const auto store = openSqliteStore(folder);
+  for (const std::string& warning : manifests.warnings) logEvent(LogLevel::Warning, warning);
+  if (!isLoopback(address.host) && !(access.hasTokens() && server->url().tls)) {
+    logEvent(LogLevel::Warning, access.hasTokens() ? "tokens cross the network in the clear; give --tls-cert"
+                                                   : "the API is open to anyone who can reach it");
+  }
+  {
+    const Daemon daemon(*server, *store, configuration, std::move(access), manifests, interval);
+    logEvent(LogLevel::Info, "serving",
+             Value::map({{"url", server->url().text()},
+                         {"stateDir", folder.string()},
+                         {"strategy", nameOf(configuration.control.search.strategy)},
+                         {"telemetry", configuration.telemetry.any()}}));
+    stop.wait();
+    logEvent(LogLevel::Info, "draining");
+  }
+  logEvent(LogLevel::Info, "stopped");
+  return kExitOk;
+}
+
+}  // namespace
+
+Command serveCommand() {
+  Command command{.name = "serve", .summary = "Run the controller", .run = run};
+  command.notes =
+      "Files are applied at each start, over what is stored. A job's weights reach optimize only through its latency "
+      "bound:\n"
+      "without maxLatencyMs, that is the latency that powerstorm gives the job when it is first placed.\n\n"
+      "Example: wattshed serve -f examples/paper-2a.yaml --prometheus http://localhost:9090";
+  return command
+      .with({fileFlag(false),
+             {"--listen", "HOST:PORT", "Any address but loopback needs a token or --insecure", "127.0.0.1:8080"},
+             {"--state-dir", "DIR", "Where state is kept (default: ~/.local/state/wattshed)"},
+             {"--prometheus", "URL", "The Prometheus to read; without any source, declared figures are used"},
+             {"--interval", "DURATION", "How often to collect and decide", "5s"},
+             configFlag(),
+             {"--advisory", "", "Propose moves and wait for `wattshed approve`, for jobs that do not say otherwise"},
+             strategyFlag()})
+      .with(searchFlags())
+      .with({{"--token-file", "FILE", "Bearer tokens that may read and write, one a line"},
+             {"--read-token-file", "FILE", "Bearer tokens that may only read"},
+             {"--tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain"},
+             {"--tls-key", "FILE", "The certificate's private key"},
+             {"--insecure", "", "Serve any address without a token"},
+             {"--log-level", "LEVEL", "info, warning, error or off; the log is JSON lines on standard error", "info"}});
+}
+
+}  // namespace wattshed

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/daemon.h"
+#include "cli/files.h"
+#include "cli/output.h"
+#include "cli/planning.h"
+#include "controller/log.h"
+#include "emulator/simulation.h"
+#include "model/document.h"
+
+namespace wattshed {
+namespace {
+
+/// On standard error, and only on a terminal.
+class ProgressBar {
+ public:
+  void show(double share) {
+    constexpr int kWidth = 40;
+    const auto percent = static_cast<int>(share * 100);
+    if (!terminal_ || std::exchange(shown_, percent) == percent) return;
+    fmt::print(stderr, "\r[{:<{}}] {:3}%", std::string(static_cast<std::size_t>(share * kWidth), '#'), kWidth, percent);
+  }
+
+  void clear() {
+    if (terminal_) fmt::print(stderr, "\r\033[K");
+    shown_ = -1;
+  }
+
+ private:
+  bool terminal_ = isatty(STDERR_FILENO) != 0;
+  int shown_ = -1;
+};
+
+std::string nameOf(PolicyKind policy) { return std::string(kPolicyNames.at(static_cast<std::size_t>(policy))); }
+
+void printResults(const std::vector<PolicyResult>& results, const Scenario& scenario) {
+  Table table({"POLICY", "KWH", "ABOVE EMPTY", "VS CLAIRVOYANT", "UNDER THRESHOLD", "THRESHOLD MET", "SERVED",
+               "OVER LATENCY", "MOVES", "MOST PER JOB", "EVACUATIONS"});
+  const auto share = [](double value) { return fmt::format("{:.1f}%", 100 * value); };
+  for (const PolicyResult& result : results) {
+    table.add({nameOf(result.policy), fmt::format("{:.3f}", result.kilowattHours),
+               fmt::format("{:.3f}", result.kilowattHoursAboveEmpty),
+               percentChange(result.kilowattHoursAboveEmpty, results.front().kilowattHoursAboveEmpty),
+               formatDuration(result.underThreshold), share(result.thresholdMet), share(result.served),
+               result.overLatencyBound ? share(*result.overLatencyBound) : "", std::to_string(result.voluntaryMoves),
+               std::to_string(result.mostVoluntaryMoves), std::to_string(result.evacuations)});
+  }
+  table.print();
+  fmt::print("\nEmulated: {} of {}, seed {}. docs/simulation.md explains the policies and the columns.\n",
+             formatDuration(scenario.duration), scenario.name, scenario.truth.seed);
+}
+
+Value writeResults(const std::vector<PolicyResult>& results, const Scenario& scenario) {
+  Value items = Value::list();
+  for (const PolicyResult& result : results) {
+    items.push(Value::map({{"policy", nameOf(result.policy)},
+                           {"kWh", rounded(result.kilowattHours, 6)},
+                           {"kWhAboveEmpty", rounded(result.kilowattHoursAboveEmpty, 6)},
+                           {"secondsUnderThreshold", result.underThreshold.count()},
+                           {"thresholdMet", rounded(result.thresholdMet)},
+                           {"served", rounded(result.served)},
+                           {"overLatencyBound", rounded(result.overLatencyBound)},
+                           {"voluntaryMoves", result.voluntaryMoves},
+                           {"mostVoluntaryMovesOfAJob", result.mostVoluntaryMoves},
+                           {"voluntaryMovesAfterFirstHour", result.lateVoluntaryMoves},
+                           {"evacuations", result.evacuations}}));
+  }
+  return Value::map(
+      {{"scenario", scenario.name}, {"emulated", true}, {"seed", scenario.truth.seed}, {"results", items}});
+}
+
+int run(const Arguments& arguments) {
+  setLogLevel(LogLevel::Error);
+  const Format format = outputFormat(arguments);
+  const Manifests manifests = readManifests(arguments);
+  manifests.requireComplete();
+  if (manifests.jobs.empty()) throw InputError("there is no StreamJob to simulate");
+  const std::string path = arguments.text("--scenario");
+  const Value document = parseDocument(readInput(path), inputName(path));
+  Scenario scenario = readScenario(Field(document, inputName(path)), *manifests.fleet);
+  if (const auto seed = arguments.find("--seed")) scenario.truth.seed = static_cast<std::uint64_t>(seed->integer());
+
+  ControlSettings settings = readConfiguration(arguments).control;
+  settings.search = searchOptions(arguments);
+  settings.search.workLimit =
+      static_cast<std::uint64_t>(arguments["--effort"].duration().count() * 1000 * kWorkPerMillisecond);
+  std::vector<PolicyKind> policies;
+  for (const Value name : arguments.all("--policy"))
+    policies.push_back(static_cast<PolicyKind>(Field(name, "", "--policy").oneOf(kPolicyNames)));
+  if (policies.empty()) policies = {PolicyKind::Wattshed, PolicyKind::Paper, PolicyKind::RoundRobin};
+
+  ProgressBar progress;
+  SimulationHooks hooks{[&](double share) { progress.show(share); }};
+  if (arguments.has("--decisions")) {
+    hooks.onDecision = [&](Seconds time, const Decision& decision) {
+      const auto seconds = static_cast<long>(time.count());
+      progress.clear();
+      fmt::print(stderr, "{:02}:{:02}:{:02}  {:<8}  {}{}{}\n", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                 kActionNames.at(static_cast<std::size_t>(decision.action)), decision.job,
+                 decision.job.empty() ? "" : ": ", decision.reason);
+    };
+  }
+  const std::vector<PolicyResult> results =
+      simulate(*manifests.fleet, manifests.jobs, scenario, settings, policies, hooks);
+  progress.clear();
+  if (format == Format::Table) {
+    printResults(results, scenario);
+  } else {
+    printDocument(writeResults(results, scenario), format);
+  }
+  return kExitOk;
+}
+
+}  // namespace
+
+Command simulateCommand() {
+  Command command{.name = "simulate",
+                  .summary = "Run the controller's decisions against an emulated day, on a virtual clock",
+                  .run = run};
+  command.notes =
+      "Example: wattshed simulate -f examples/paper-2a.yaml --scenario examples/scenarios/day-and-night.yaml";
+  return command.with(
+      {fileFlag(true),
+       {.names = "--scenario", .valueName = "FILE", .help = "Load over time, node losses and noise", .required = true},
+       {.names = "--policy",
+        .valueName = "NAME",
+        .help = "wattshed, paper or round-robin (default: all), beside clairvoyant",
+        .repeatable = true},
+       configFlag(),
+       strategyFlag(),
+       {"--effort", "DURATION",
+        "About how long each search runs; counted in work, so results are the same on any machine", "10ms"},
+       {"--seed", "N", "In place of the scenario's"},
+       {"--decisions", "", "Print the controller's decisions on standard error"},
+       outputFlag()});
+}
+
+}  // namespace wattshed

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+
+#include "model/units.h"
+
+namespace wattshed {
+
+/// Timers run on `at`, which never jumps. What must outlive a restart, or be shown, uses `unixSeconds`.
+struct Now {
+  Instant at{};
+  double unixSeconds = 0;
+
+  static Now real() {
+    return {std::chrono::steady_clock::now(), Seconds(std::chrono::system_clock::now().time_since_epoch()).count()};
+  }
+  Now operator+(Seconds later) const { return {at + later, unixSeconds + later.count()}; }
+};
+
+/// How long a condition has held without a break.
+class Streak {
+ public:
+  void update(bool holds, Instant now) {
+    if (holds && !running_) since_ = now;
+    running_ = holds;
+  }
+  bool running() const { return running_; }
+  bool lasted(Seconds time, Instant now) const { return running_ && now - since_ >= time; }
+  Seconds length(Instant now) const { return running_ ? now - since_ : Seconds(0); }
+
+ private:
+  bool running_ = false;
+  Instant since_{};
+};
+
+}  // namespace wattshed

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/fleet.h"
+
+namespace wattshed {
+
+/// A node as an engine's adapter reports it.
+struct EngineNode {
+  std::string name{};
+  std::string zone{};
+  Labels labels{};
+  std::vector<std::string> aliases{};
+  std::optional<double> cpu{};
+  std::optional<double> memory{};
+  std::optional<int> slots{};
+
+  bool operator==(const EngineNode&) const = default;
+};
+
+/// By engine.
+using EngineNodes = std::map<std::string, std::vector<EngineNode>>;
+
+/// `{nodes: [...]}`, or the bare list.
+std::vector<EngineNode> readEngineNodes(const Field& body);
+Value writeEngineNodes(const std::vector<EngineNode>& nodes);
+
+struct NodePool {
+  Fleet fleet{};
+  /// Nodes that no manifest gives a power curve.
+  std::set<std::string> assumedPower{};
+  /// Reported nodes that cannot be used, with the cause.
+  std::vector<std::string> warnings{};
+};
+
+/// The Fleet wins wherever it speaks. A reported node is matched to a declared one by name or alias; it adds labels,
+/// aliases and a zone that are missing, and limits its engine to the CPU, memory and slots reported. One that matches
+/// none joins the pool, with the curve of a power rule, or else the hungriest curve known.
+NodePool mergeNodes(const std::optional<Fleet>& declared, const EngineNodes& engines);
+
+}  // namespace wattshed

@@ -1,0 +1,81 @@
+#include "controller/fleet_changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/checker.h"
+
+namespace wattshed {
+namespace {
+
+/// On a LAN, jitter alone is a large share of the latency.
+constexpr double kLeastLatencyChangeMs = 1;
+
+bool differs(double before, double after, double share) {
+  return std::abs(after - before) > share * std::min(before, after);
+}
+
+std::optional<Cause> membershipChange(const Fleet& before, const Fleet& after, const Checker& old,
+                                      const Checker& current) {
+  for (const Node& node : after.nodes) {
+    const Node* was = old.node(node.name);
+    if (node.down) continue;
+    if (was == nullptr) return Cause{Trigger::NodeJoined, node.name + " joined"};
+    if (was->down || (was->cordoned && !node.cordoned)) return Cause{Trigger::NodeJoined, node.name + " is back"};
+  }
+  for (const Node& node : before.nodes) {
+    const Node* is = current.node(node.name);
+    if (is == nullptr) return Cause{Trigger::NodeLost, node.name + " left"};
+    if (is->down && !node.down) return Cause{Trigger::NodeLost, node.name + " is out of use"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> nodeDrift(const Node& was, const Node& is, double share) {
+  if (std::abs(is.background.cpu - was.background.cpu) > share * is.cpu) {
+    return Cause{Trigger::ResourceDrift, fmt::format("other load on {} went from {:.1f} to {:.1f} cores", is.name,
+                                                     was.background.cpu, is.background.cpu)};
+  }
+  if (std::abs(is.background.memory - was.background.memory) > share * is.memory) {
+    return Cause{Trigger::ResourceDrift,
+                 fmt::format("other memory use on {} went from {} to {}", is.name, formatMemory(was.background.memory),
+                             formatMemory(is.background.memory))};
+  }
+  if (differs(was.power.peak(), is.power.peak(), share)) {
+    return Cause{Trigger::PowerDrift, fmt::format("by its meter, {} draws {:.1f} W at full load, not {:.1f} W", is.name,
+                                                  is.power.peak(), was.power.peak())};
+  }
+  return std::nullopt;
+}
+
+std::optional<Cause> latencyDrift(const Fleet& before, const Fleet& after, double share) {
+  if (before.links == after.links) return std::nullopt;
+  const auto shown = [](double ms) {
+    return ms == kUnreachable ? std::string("unreachable") : fmt::format("{:.1f} ms", ms);
+  };
+  const LinkTable old(before);
+  for (const Link& link : after.links) {
+    const double was = old.latencyMs(link.a, link.b);
+    if (was != link.latencyMs && std::abs(link.latencyMs - was) > kLeastLatencyChangeMs &&
+        (std::max(was, link.latencyMs) == kUnreachable || differs(was, link.latencyMs, share))) {
+      return Cause{Trigger::LatencyDrift, fmt::format("the link from {} to {} went from {} to {}", link.a, link.b,
+                                                      shown(was), shown(link.latencyMs))};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Cause> findChange(const Fleet& before, const Fleet& after, double share) {
+  const Checker old(before);
+  if (auto change = membershipChange(before, after, old, Checker(after))) return change;
+  for (const Node& node : after.nodes) {
+    if (auto drift = node.down ? std::nullopt : nodeDrift(*old.node(node.name), node, share)) return drift;
+  }
+  return latencyDrift(before, after, share);
+}
+
+}  // namespace wattshed

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "controller/catalog.h"
+#include "controller/shared.h"
+#include "store/store.h"
+
+namespace wattshed {
+
+enum class WriteResult : std::uint8_t { Created, Changed, Unchanged };
+enum class Writer : std::uint8_t { User, Adapter };
+
+/// The only way to the store. A write is durable before any reader can see it, and one that throws StoreError has
+/// changed nothing. Thread-safe; `catalog` never waits for a write.
+class Registry {
+ public:
+  /// Throws StoreError if something stored cannot be read.
+  explicit Registry(Store& store);
+
+  std::shared_ptr<const Catalog> catalog() const { return catalog_.get(); }
+
+  WriteResult putFleet(const Fleet& fleet);
+  /// No nodes removes the engine.
+  WriteResult putEngineNodes(const std::string& engine, const std::vector<EngineNode>& nodes);
+  WriteResult setDrained(const std::string& node, bool drained);
+  WriteResult putJob(StreamJob job, Writer writer);
+  /// False if there is no such job.
+  bool removeJob(const std::string& id);
+
+  /// Gives the placement its revision and stores it, unless the job is no longer as `basis` has it: then null.
+  std::shared_ptr<const JobRecord> publish(const JobRecord& basis, Placement placement);
+
+  /// What the controller has learned: null if nothing was saved.
+  Value learned() const { return learned_; }
+  void saveLearned(const Value& learned);
+  std::vector<std::string> events();
+  void appendEvents(const std::vector<std::string>& entries, std::size_t keep);
+
+ private:
+  void load();
+  void save(const std::string& kind, const std::string& name, const Value& body);
+  void share(Inventory inventory);
+  std::shared_ptr<const JobRecord> saveJob(JobRecord record);
+
+  Store& store_;
+  std::mutex writing_;
+  Shared<Catalog> catalog_;
+  /// By kind and name, for all but jobs.
+  std::map<std::pair<std::string, std::string>, std::int64_t> versions_;
+  /// The highest revision of any deleted job. New jobs start above it, so no name's revision ever falls.
+  std::int64_t revisionFloor_ = 0;
+  Value learned_;
+};
+
+}  // namespace wattshed

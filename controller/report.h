@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "controller/job_record.h"
+#include "model/readings.h"
+
+namespace wattshed {
+
+/// What an adapter says about a job.
+struct Report {
+  /// The revision that it runs.
+  std::optional<std::int64_t> revision{};
+  std::optional<Assignments> assignments{};
+  JobReadings readings{};
+};
+
+Report readReport(const Field& body, const JobRecord& record, Instant now);
+
+/// Adds a later report to the sum of the earlier ones. A revision alone stands for that revision's assignments.
+void accumulate(Report& sum, const Report& later, const JobRecord& record);
+
+/// Overwrites each reading of `into` with that of `newer`, where it has one that was taken at `notBefore` or later.
+void overlay(JobReadings& into, const JobReadings& newer, Instant notBefore);
+
+}  // namespace wattshed

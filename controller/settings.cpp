@@ -1,0 +1,28 @@
+#include "controller/settings.h"
+
+namespace wattshed {
+
+ControlSettings readControlSettings(const Field& root) {
+  ControlSettings settings;
+  if (const auto policy = root.find("control")) settings.policy = readControlPolicy(*policy);
+  if (const auto maxAge = root.find("maxAge")) settings.reportLifetime = maxAge->duration();
+  const auto field = root.find("controller");
+  if (!field) return settings;
+  field->allow({"period", "driftShare", "downAfter", "readingLag", "ownLoadTolerance", "rejoinDelay", "switchOffAfter",
+                "applyTimeout"});
+  const auto readDuration = [&](std::string_view name, Seconds& value) {
+    if (const auto given = field->find(name)) value = given->duration();
+  };
+  readDuration("period", settings.period);
+  readDuration("downAfter", settings.estimate.downAfter);
+  readDuration("readingLag", settings.estimate.readingLag);
+  readDuration("rejoinDelay", settings.rejoinDelay);
+  readDuration("switchOffAfter", settings.switchOffAfter);
+  readDuration("applyTimeout", settings.applyTimeout);
+  if (const auto share = field->find("driftShare")) settings.driftShare = share->positive(1000);
+  if (const auto tolerance = field->find("ownLoadTolerance"))
+    settings.estimate.ownLoadTolerance = tolerance->number(0, 100);
+  return settings;
+}
+
+}  // namespace wattshed

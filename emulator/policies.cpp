@@ -1,0 +1,172 @@
+#include "emulator/policies.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+
+#include "controller/controller.h"
+#include "placement/plan.h"
+#include "store/sqlite_store.h"
+
+namespace wattshed {
+namespace {
+
+constexpr Seconds kQuarter{900};
+constexpr Seconds kPaperWindow{600};
+/// A Monday at midnight, for freeze windows.
+constexpr double kStartUnixSeconds = 1'704'067'200;
+
+std::vector<bool> livenessOf(const World& world) {
+  std::vector<bool> alive;
+  std::ranges::transform(world.nodes, std::back_inserter(alive), &EmulatedNode::alive);
+  return alive;
+}
+
+class Clairvoyant final : public Policy {
+ public:
+  explicit Clairvoyant(const PolicyContext& context) : context_(context) {}
+
+  void act(World& world, Seconds time) override {
+    const double quarter = std::floor(time / kQuarter);
+    double peak = 0;
+    if (quarter == quarter_ && livenessOf(world) == alive_) return;
+    for (Seconds at = quarter * kQuarter; at < (quarter + 1) * kQuarter; at += context_.scenario.step)
+      peak = std::max(peak, context_.scenario.load.at(at));
+    quarter_ = quarter;
+    alive_ = livenessOf(world);
+
+    // As the controller does, it makes do with less headroom where all of it does not fit.
+    for (const double room : {1.0, 0.6, 0.3, 0.0}) {
+      std::vector<JobRequest> requests;
+      for (std::size_t i = 0; i < world.jobs.size(); ++i) {
+        JobRequest& request = requests.emplace_back(JobRequest{world.jobs[i].truth, world.jobs[i].assignments});
+        const double headroom = request.job.spec.control.over(context_.settings.policy).headroom;
+        for (Operator& op : request.job.spec.operators) op.cpu *= peak * (1 + room * headroom);
+        if (!bounds_.empty()) request.latencyBoundMs = bounds_[i];
+      }
+      SearchOptions options = context_.settings.search;
+      options.strategy = Strategy::Optimize;
+      const Plan plan = makePlan(world.trueFleet(), requests, options);
+      if (!plan.complete()) continue;
+      bounds_.clear();
+      for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+        world.assign(i, plan.jobs[i].assignments, true);
+        bounds_.push_back(plan.jobs[i].latencyBoundMs.value_or(kUnreachable));
+      }
+      return;
+    }
+  }
+
+ private:
+  const PolicyContext& context_;
+  double quarter_ = -1;
+  std::vector<bool> alive_;
+  std::vector<double> bounds_;
+};
+
+class Wattshed final : public Policy {
+ public:
+  explicit Wattshed(const PolicyContext& context) : context_(context), controller_(*store_, context.settings, true) {
+    controller_.registry().putFleet(context.fleet);
+    for (const StreamJob& job : context.jobs) controller_.registry().putJob(job, Writer::User);
+  }
+
+  void act(World& world, Seconds time) override {
+    const Now now = Now{Instant(Seconds(1)), kStartUnixSeconds} + time;
+    controller_.observe(world.read(now.at));
+    const auto before = controller_.registry().catalog();
+    for (std::size_t i = 0; i < world.jobs.size(); ++i) {
+      // Like an adapter, it tells what runs once the restart is over.
+      const EmulatedJob& job = world.jobs[i];
+      if (!job.assignments.empty() && job.stoppedFor.count() == 0)
+        controller_.report(*before->jobs[i], {.assignments = job.assignments});
+    }
+    for (const Decision& decision : controller_.runRound(now).decisions) {
+      if (context_.onDecision) context_.onDecision(time, decision);
+    }
+    const auto after = controller_.registry().catalog();
+    for (std::size_t i = 0; i < world.jobs.size(); ++i) {
+      if (const auto& placement = after->jobs[i]->placement) {
+        world.assign(i, placement->assignments());
+      } else if (world.isStranded(i)) {
+        placeBlindly(world, i);
+      }
+    }
+  }
+
+ private:
+  const PolicyContext& context_;
+  std::unique_ptr<Store> store_ = openMemoryStore();
+  Controller controller_;
+};
+
+/// A greedy strategy on declared figures, run again for all jobs whenever its inputs change.
+class Greedy final : public Policy {
+ public:
+  Greedy(const PolicyContext& context, Strategy strategy)
+      : context_(context), strategy_(strategy), recent_(context.jobs.size()) {}
+
+  void act(World& world, Seconds time) override {
+    std::vector<bool> starved;
+    bool stranded = false;
+    for (std::size_t i = 0; i < world.jobs.size(); ++i) {
+      starved.push_back(strategy_ == Strategy::PowerStorm && time.count() > 0 &&
+                        meanThroughput(world, i) < context_.jobs[i].spec.minThroughput);
+      stranded = stranded || world.isStranded(i);
+    }
+    const bool poolChanged = std::exchange(alive_, livenessOf(world)) != alive_;
+    const bool modeChanged = std::exchange(starved_, starved) != starved;
+    if (!modeChanged && !(poolChanged && (stranded || strategy_ == Strategy::PowerStorm))) return;
+
+    Fleet fleet = context_.fleet;
+    for (std::size_t node = 0; node < fleet.nodes.size(); ++node) fleet.nodes[node].down = !alive_[node];
+    std::vector<JobRequest> requests;
+    requests.reserve(world.jobs.size());
+    for (std::size_t i = 0; i < world.jobs.size(); ++i)
+      requests.push_back({context_.jobs[i], world.jobs[i].assignments, false, starved[i]});
+    const Plan plan = makePlan(fleet, requests, {strategy_});
+    for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+      if (!plan.jobs[i].obstacle) world.assign(i, plan.jobs[i].assignments);
+      if (world.isStranded(i)) placeBlindly(world, i);
+    }
+  }
+
+ private:
+  double meanThroughput(World& world, std::size_t job) {
+    std::deque<double>& window = recent_[job];
+    window.push_back(world.noisy(world.jobs[job].throughput));
+    if (static_cast<double>(window.size()) > std::max(1.0, kPaperWindow / context_.scenario.step)) window.pop_front();
+    return std::accumulate(window.begin(), window.end(), 0.0) / static_cast<double>(window.size());
+  }
+
+  const PolicyContext& context_;
+  Strategy strategy_;
+  std::vector<std::deque<double>> recent_;
+  std::vector<bool> alive_;
+  std::vector<bool> starved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> makePolicy(PolicyKind kind, const PolicyContext& context) {
+  if (kind == PolicyKind::Clairvoyant) return std::make_unique<Clairvoyant>(context);
+  if (kind == PolicyKind::Wattshed) return std::make_unique<Wattshed>(context);
+  return std::make_unique<Greedy>(context, kind == PolicyKind::Paper ? Strategy::PowerStorm : Strategy::RoundRobin);
+}
+
+void placeBlindly(World& world, std::size_t job) {
+  Assignments assignments;
+  std::size_t turn = job;
+  for (const Operator& op : world.jobs[job].truth.spec.operators) {
+    std::vector<std::string> hosts;
+    for (const EmulatedNode& node : world.nodes) {
+      if (node.alive && matchesSelector(node.truth.labels, op.nodeSelector)) hosts.push_back(node.truth.name);
+    }
+    if (hosts.empty()) return;
+    for (int task = 0; task < op.parallelism; ++task) assignments[op.name].push_back(hosts[turn++ % hosts.size()]);
+  }
+  world.assign(job, assignments);
+}
+
+}  // namespace wattshed

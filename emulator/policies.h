@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "controller/clock.h"
+#include "controller/decision.h"
+#include "controller/settings.h"
+#include "emulator/scenario.h"
+
+namespace wattshed {
+
+enum class PolicyKind : std::uint8_t {
+  /// `optimize` on the true demand of each quarter of an hour, with the same headroom; its moves cost nothing.
+  Clairvoyant,
+  /// The controller's own code, which sees only metrics.
+  Wattshed,
+  /// Algorithm 1 as printed: declared demand, and no power weight while ten minutes' throughput is under the threshold.
+  Paper,
+  /// Storm's default, placed again only when a node that it uses is lost.
+  RoundRobin,
+};
+
+constexpr std::array<std::string_view, 4> kPolicyNames{"clairvoyant", "wattshed", "paper", "round-robin"};
+
+/// Says where jobs run in a simulation.
+class Policy {
+ public:
+  virtual ~Policy() = default;
+  /// Before each step: may reassign jobs.
+  virtual void act(World& world, Seconds time) = 0;
+};
+
+/// It is borrowed by the policy.
+struct PolicyContext {
+  const Fleet& fleet;
+  /// As declared.
+  const std::vector<StreamJob>& jobs;
+  const Scenario& scenario;
+  const ControlSettings& settings;
+  std::function<void(Seconds, const Decision&)> onDecision;
+};
+
+std::unique_ptr<Policy> makePolicy(PolicyKind kind, const PolicyContext& context);
+
+/// What an engine does with a job that it is given no placement for: deals its tasks to the live nodes, fit or not.
+void placeBlindly(World& world, std::size_t job);
+
+}  // namespace wattshed

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emulator/world.h"
+
+namespace wattshed {
+
+/// Something that starts at `at` and lasts `length`, once or again and again.
+struct Episode {
+  Seconds at{};
+  Seconds length{};
+  std::optional<Seconds> every{};
+
+  /// Which time round it is, if it is on.
+  std::optional<int> occurrence(Seconds time) const;
+};
+
+struct LoadShape {
+  /// Shares of the peak, joined by straight lines. One point is a steady load.
+  std::vector<std::pair<Seconds, double>> points{{Seconds(0), 1}};
+  /// If set, replaces the points by a wave between these that starts at its lowest.
+  struct Sine {
+    double low = 0;
+    double high = 1;
+    Seconds period{};
+  };
+  std::optional<Sine> sine{};
+  /// Each multiplies the load while it is on.
+  std::vector<std::pair<Episode, double>> spikes{};
+
+  double at(Seconds time) const;
+};
+
+struct NodeLoss {
+  Episode episode{};
+  /// If empty, one is drawn each time from the nodes that a good placement uses.
+  std::string node{};
+};
+
+struct Scenario {
+  std::string name{};
+  Seconds duration{86400};
+  /// How often metrics are read, and the world moves on.
+  Seconds step{15};
+  Truth truth{.noise = 0.05};
+  /// If set, demand is scaled so that a load of 1 takes this share of the CPU that the fleet offers.
+  std::optional<double> peakFill{};
+  /// What jobs declare, over the truth at a load of 1.
+  double declaredDemand = 1;
+  /// For jobs that have none.
+  std::optional<double> minThroughput{};
+  LoadShape load{};
+  std::vector<NodeLoss> losses{};
+};
+
+Scenario readScenario(const Field& manifest, const Fleet& fleet);
+
+}  // namespace wattshed

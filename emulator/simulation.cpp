@@ -1,0 +1,196 @@
+#include "emulator/simulation.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/checker.h"
+#include "model/text.h"
+
+namespace wattshed {
+namespace {
+
+constexpr double kJoulesPerKilowattHour = 3.6e6;
+constexpr Seconds kFirstHour{3600};
+
+/// Scales the jobs to what they declare in the scenario, and returns the truth that goes with that.
+Truth prepare(const Fleet& fleet, std::vector<StreamJob>& jobs, const Scenario& scenario) {
+  double scale = 1;
+  if (scenario.peakFill) {
+    double offered = 0;
+    for (const Node& node : fleet.nodes) offered += std::max(0.0, node.offer(fleet.maxUtilization).cpu);
+    double needed = 0;
+    for (const EmulatedJob& job : World(fleet, jobs, scenario.truth).jobs) {
+      for (const Operator& op : job.truth.spec.operators) needed += op.cpu * op.parallelism;
+    }
+    if (needed > 0) scale = *scenario.peakFill * offered / needed;
+  }
+  for (StreamJob& job : jobs) {
+    for (Operator& op : job.spec.operators) op.cpu *= scale * scenario.declaredDemand;
+    if (!job.spec.minThroughput) job.spec.minThroughput = scenario.minThroughput;
+  }
+  Truth truth = scenario.truth;
+  truth.costScale = 1 / scenario.declaredDemand;
+  return truth;
+}
+
+/// What the first run settles for those after it.
+struct Reference {
+  /// By loss and occurrence.
+  std::map<std::pair<std::size_t, int>, std::string> lostNodes{};
+  /// By job and step: whether a placement could meet the threshold.
+  std::vector<std::vector<bool>> attainable{};
+};
+
+std::string drawUsedNode(const World& world, std::uint64_t seed, int occurrence) {
+  std::vector<std::string> used;
+  for (const EmulatedJob& job : world.jobs) {
+    for (const auto& entry : tasksPerNode(job.assignments)) used.push_back(entry.first);
+  }
+  if (used.empty()) return "";
+  std::mt19937_64 random(seed * 1000 + static_cast<std::uint64_t>(occurrence));
+  return used[random() % used.size()];
+}
+
+void applyLosses(World& world, const Scenario& scenario, Seconds time, Reference& reference) {
+  for (EmulatedNode& node : world.nodes) node.alive = true;
+  for (std::size_t i = 0; i < scenario.losses.size(); ++i) {
+    const NodeLoss& loss = scenario.losses[i];
+    const auto occurrence = loss.episode.occurrence(time);
+    if (!occurrence) continue;
+    const auto [lost, isNew] = reference.lostNodes.try_emplace({i, *occurrence}, loss.node);
+    if (isNew && loss.node.empty()) lost->second = drawUsedNode(world, scenario.truth.seed + i, *occurrence);
+    if (EmulatedNode* node = world.node(lost->second)) node->alive = false;
+  }
+}
+
+/// One job's account of a run.
+struct Tally {
+  Assignments assignments{};
+  bool overBound = false;
+  int voluntaryMoves = 0;
+  double attainableSteps = 0;
+  double metSteps = 0;
+  double overBoundSteps = 0;
+  double offered = 0;
+  double delivered = 0;
+};
+
+class Run {
+ public:
+  Run(PolicyKind kind, const PolicyContext& context, const Truth& truth, Reference& reference)
+      : context_(context),
+        reference_(reference),
+        world_(context.fleet, context.jobs, truth),
+        policy_(makePolicy(kind, context)),
+        checker_(context.fleet),
+        tallies_(context.jobs.size()),
+        result_{kind} {
+    reference_.attainable.resize(context.jobs.size());
+  }
+
+  void step(std::size_t index) {
+    const Seconds length = context_.scenario.step;
+    const Seconds time = static_cast<double>(index) * length;
+    world_.load = context_.scenario.load.at(time);
+    applyLosses(world_, context_.scenario, time, reference_);
+    std::vector<bool> stranded;
+    stranded.reserve(tallies_.size());
+    for (std::size_t job = 0; job < tallies_.size(); ++job) stranded.push_back(world_.isStranded(job));
+    policy_->act(world_, time);
+    world_.advance(length);
+
+    for (const EmulatedNode& node : world_.nodes) {
+      result_.kilowattHours += node.watts * length.count() / kJoulesPerKilowattHour;
+      result_.kilowattHoursAboveEmpty += (node.watts - node.emptyWatts) * length.count() / kJoulesPerKilowattHour;
+    }
+    for (std::size_t job = 0; job < tallies_.size(); ++job) {
+      countMove(job, stranded[job], time);
+      countThroughput(job, index);
+    }
+  }
+
+  PolicyResult finish(std::size_t steps) {
+    double bounded = 0;
+    for (std::size_t job = 0; job < tallies_.size(); ++job) {
+      const Tally& tally = tallies_[job];
+      result_.mostVoluntaryMoves = std::max(result_.mostVoluntaryMoves, tally.voluntaryMoves);
+      if (tally.attainableSteps > 0)
+        result_.thresholdMet = std::min(result_.thresholdMet, tally.metSteps / tally.attainableSteps);
+      if (tally.offered > 0) result_.served = std::min(result_.served, tally.delivered / tally.offered);
+      if (!context_.jobs[job].spec.maxLatencyMs) continue;
+      result_.overLatencyBound =
+          result_.overLatencyBound.value_or(0) + tally.overBoundSteps / static_cast<double>(steps);
+      ++bounded;
+    }
+    if (result_.overLatencyBound) *result_.overLatencyBound /= bounded;
+    return result_;
+  }
+
+ private:
+  void countMove(std::size_t index, bool wasStranded, Seconds time) {
+    const EmulatedJob& job = world_.jobs[index];
+    Tally& tally = tallies_[index];
+    if (tally.assignments == job.assignments) return;
+    const auto most = job.truth.spec.maxLatencyMs;
+    tally.overBound = most && checker_.checkAlone({&job.truth.spec, &job.assignments}).latencyMs > *most + 1e-6;
+    if (std::exchange(tally.assignments, job.assignments).empty()) return;
+    if (wasStranded) {
+      ++result_.evacuations;
+      return;
+    }
+    ++tally.voluntaryMoves;
+    ++result_.voluntaryMoves;
+    if (time >= kFirstHour) ++result_.lateVoluntaryMoves;
+  }
+
+  void countThroughput(std::size_t index, std::size_t step) {
+    const EmulatedJob& job = world_.jobs[index];
+    Tally& tally = tallies_[index];
+    const bool met =
+        job.throughput >= std::min(job.offered, job.truth.spec.minThroughput.value_or(job.offered)) * (1 - 1e-9);
+    std::vector<bool>& attainable = reference_.attainable[index];
+    if (attainable.size() == step) attainable.push_back(met);
+    if (!met) result_.underThreshold += context_.scenario.step;
+    tally.attainableSteps += attainable[step] ? 1 : 0;
+    tally.metSteps += attainable[step] && met ? 1 : 0;
+    tally.overBoundSteps += tally.overBound ? 1 : 0;
+    tally.offered += job.offered;
+    tally.delivered += job.throughput;
+  }
+
+  const PolicyContext& context_;
+  Reference& reference_;
+  World world_;
+  std::unique_ptr<Policy> policy_;
+  Checker checker_;
+  std::vector<Tally> tallies_;
+  PolicyResult result_;
+};
+
+}  // namespace
+
+std::vector<PolicyResult> simulate(const Fleet& fleet, std::vector<StreamJob> jobs, const Scenario& scenario,
+                                   const ControlSettings& settings, std::vector<PolicyKind> policies,
+                                   const SimulationHooks& hooks) {
+  const Truth truth = prepare(fleet, jobs, scenario);
+  const PolicyContext context{fleet, jobs, scenario, settings, hooks.onDecision};
+  std::erase(policies, PolicyKind::Clairvoyant);
+  policies.insert(policies.begin(), PolicyKind::Clairvoyant);
+  const auto steps = static_cast<std::size_t>(std::llround(scenario.duration / scenario.step));
+
+  Reference reference;
+  std::vector<PolicyResult> results;
+  for (const PolicyKind kind : policies) {
+    Run run(kind, context, truth, reference);
+    for (std::size_t step = 0; step < steps; ++step) {
+      run.step(step);
+      if (hooks.onProgress)
+        hooks.onProgress(static_cast<double>(results.size() * steps + step + 1) /
+                         static_cast<double>(policies.size() * steps));
+    }
+    results.push_back(run.finish(steps));
+  }
+  return results;
+}
+
+}  // namespace wattshed

@@ -1,0 +1,226 @@
+#include "emulator/world.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/job_graph.h"
+
+namespace wattshed {
+namespace {
+
+/// Input older than this is dropped at the source.
+constexpr double kBacklogSeconds = 600;
+/// A job with a backlog runs at up to this many times its peak load.
+constexpr double kCatchUpPace = 2;
+constexpr double kSystemMemory = 200 * kMebibyte;
+
+double capacityOf(const EmulatedNode& node) {
+  return std::max(1e-9, (node.truth.cpu - node.truth.background.cpu - node.foreignCpu) * node.truth.speed);
+}
+
+}  // namespace
+
+World::World(const Fleet& declared, const std::vector<StreamJob>& declaredJobs, const Truth& truth)
+    : network(declared), truth_(truth), random_(truth.seed) {
+  for (const Node& each : declared.nodes) {
+    indexOf_[each.name] = nodes.size();
+    std::vector<double>& watts = nodes.emplace_back(EmulatedNode{each}).truth.power.watts;
+    const double idle = each.power.watts.front();
+    const double idleScale = spread(truth.powerError);
+    const double loadScale = spread(truth.powerError);
+    for (double& point : watts) point = idle * idleScale + (point - idle) * loadScale;
+  }
+  for (const StreamJob& job : declaredJobs) jobs.push_back(emulate(job));
+  advance(Seconds(1e-3));
+}
+
+// Not std::uniform_real_distribution, whose values differ between standard libraries.
+double World::spread(double share) { return 1 + share * (static_cast<double>(random_() >> 11U) * 0x1p-52 - 1); }
+
+double World::noisy(double value) { return value * spread(truth_.noise); }
+
+EmulatedJob World::emulate(const StreamJob& declared) {
+  const std::size_t count = declared.spec.operators.size();
+  EmulatedJob job{.truth = declared,
+                  .perSinkTuple = std::vector<OperatorFlow>(count),
+                  .flows = std::vector<OperatorFlow>(count),
+                  .totals = std::vector<OperatorFlow>(count)};
+  for (Operator& op : job.truth.spec.operators) op.cpu *= truth_.costScale * spread(truth_.costError);
+  const JobGraph graph(declared.spec);
+  std::vector<bool> feeds(count);
+  for (const std::size_t op : graph.order) {
+    OperatorFlow& flow = job.perSinkTuple[op];
+    for (const Stream& stream : graph.inputs[op]) {
+      flow.input += job.perSinkTuple[stream.from].output;
+      feeds[stream.from] = true;
+    }
+    const bool source = graph.inputs[op].empty();
+    if (source) flow.input = 1;
+    flow.output = flow.input * (source ? 1 : 0.8 * spread(0.25));
+  }
+  double atSinks = 0;
+  for (std::size_t op = 0; op < count; ++op)
+    atSinks += feeds[op] || declared.spec.operators[op].system ? 0 : job.perSinkTuple[op].input;
+  for (OperatorFlow& flow : job.perSinkTuple)
+    flow = {flow.input / std::max(atSinks, 1e-9), flow.output / std::max(atSinks, 1e-9)};
+  return job;
+}
+
+EmulatedNode* World::node(const std::string& name) {
+  const auto found = indexOf_.find(name);
+  return found == indexOf_.end() ? nullptr : &nodes[found->second];
+}
+
+void World::assign(std::size_t index, const Assignments& assignments, bool free) {
+  EmulatedJob& job = jobs[index];
+  if (job.assignments == assignments) return;
+  if (!job.assignments.empty() && !free) job.stoppedFor = truth_.moveDowntime;
+  job.assignments = assignments;
+  std::map<std::size_t, double> demand;
+  for (const Operator& op : job.truth.spec.operators) {
+    const auto placed = assignments.find(op.name);
+    const bool known =
+        placed != assignments.end() && !placed->second.empty() &&
+        std::ranges::all_of(placed->second, [&](const std::string& name) { return indexOf_.contains(name); });
+    if (!known) {
+      demand.clear();
+      break;
+    }
+    // The operator's work is shared by however many tasks it has now.
+    for (const std::string& name : placed->second)
+      demand[indexOf_.at(name)] += op.cpu * op.parallelism / static_cast<double>(placed->second.size());
+  }
+  job.demand.assign(demand.begin(), demand.end());
+}
+
+bool World::isStranded(std::size_t job) const {
+  return jobs[job].demand.empty() ||
+         std::ranges::any_of(jobs[job].demand, [&](const auto& share) { return !nodes[share.first].alive; });
+}
+
+std::vector<double> World::pace(Seconds time, std::vector<double>& overload) const {
+  std::vector<double> paces(jobs.size());
+  const auto runs = [&](std::size_t job) { return !isStranded(job) && jobs[job].stoppedFor < time / 2; };
+  const auto shareOfCapacity = [&](const std::vector<double>& byJob) {
+    std::vector<double> shares(nodes.size());
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+      for (const auto& [host, cpu] : jobs[job].demand) shares[host] += cpu * byJob[job] / capacityOf(nodes[host]);
+    }
+    return shares;
+  };
+  for (std::size_t job = 0; job < jobs.size(); ++job) paces[job] = runs(job) ? load : 0;
+  overload = shareOfCapacity(paces);
+  for (double& share : overload) share = std::max(share, 1.0);
+
+  std::vector<double> extras(jobs.size());
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    double worst = 1;
+    for (const auto& share : jobs[job].demand) worst = std::max(worst, overload[share.first]);
+    paces[job] /= worst * worst;
+    if (runs(job) && worst == 1)
+      extras[job] = std::min(kCatchUpPace, jobs[job].backlog / time.count() / truth_.throughput);
+  }
+  // Backlogs share what the input leaves.
+  const std::vector<double> used = shareOfCapacity(paces);
+  const std::vector<double> wanted = shareOfCapacity(extras);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    double granted = 1;
+    for (const auto& [host, cpu] : jobs[job].demand) {
+      if (wanted[host] > 0) granted = std::min(granted, std::max(0.0, 1 - used[host]) / wanted[host]);
+    }
+    paces[job] += extras[job] * granted;
+  }
+  return paces;
+}
+
+void World::account(EmulatedJob& job, double pace, const std::vector<double>& overload, Seconds time) {
+  job.offered = load * truth_.throughput;
+  job.throughput = pace * truth_.throughput;
+  job.backlog =
+      std::clamp(job.backlog + (job.offered - job.throughput) * time.count(), 0.0, kBacklogSeconds * truth_.throughput);
+  job.stoppedFor = std::max(Seconds(0), job.stoppedFor - time);
+  job.offeredTotal += noisy(job.offered) * time.count();
+  job.deliveredTotal += noisy(job.throughput) * time.count();
+  for (std::size_t index = 0; index < job.flows.size(); ++index) {
+    const Operator& op = job.truth.spec.operators[index];
+    OperatorFlow& flow = job.flows[index];
+    flow = {job.perSinkTuple[index].input * job.throughput, job.perSinkTuple[index].output * job.throughput};
+    if (!job.demand.empty()) {
+      const std::vector<std::string>& hosts = job.assignments.at(op.name);
+      for (const std::string& name : hosts) {
+        const std::size_t host = indexOf_.at(name);
+        const double cores = op.cpu * op.parallelism / static_cast<double>(hosts.size()) * pace /
+                             nodes[host].truth.speed * overload[host];
+        flow.busy += cores;
+        nodes[host].utilization += cores / nodes[host].truth.cpu;
+        nodes[host].memoryUsed += op.memory * 0.9;
+      }
+    }
+    OperatorFlow& total = job.totals[index];
+    total = {total.input + noisy(flow.input) * time.count(), total.output + noisy(flow.output) * time.count(),
+             total.busy + noisy(flow.busy) * time.count()};
+  }
+}
+
+void World::advance(Seconds time) {
+  std::vector<double> overload;
+  const std::vector<double> paces = pace(time, overload);
+  std::vector<bool> holdsTask(nodes.size());
+  for (EmulatedNode& each : nodes) {
+    each.utilization = (each.truth.background.cpu + each.foreignCpu) / each.truth.cpu;
+    each.memoryUsed = std::max(each.truth.background.memory, std::min(kSystemMemory, each.truth.memory / 20));
+    each.emptyWatts =
+        each.alive ? each.powerFactor * each.truth.power.standbyWatts.value_or(each.truth.power.at(each.utilization))
+                   : 0;
+  }
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    account(jobs[job], paces[job], overload, time);
+    for (const auto& share : jobs[job].demand) holdsTask[share.first] = true;
+  }
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    EmulatedNode& each = nodes[i];
+    each.utilization = std::min(each.utilization, 1.0);
+    each.watts =
+        each.alive && holdsTask[i] ? each.powerFactor * each.truth.power.at(each.utilization) : each.emptyWatts;
+    const double busy = std::min(1.0, noisy(each.utilization));
+    each.busySeconds += busy * time.count();
+    each.idleSeconds += (1 - busy) * time.count();
+  }
+}
+
+Fleet World::trueFleet() const {
+  Fleet fleet = network;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    fleet.nodes[i] = nodes[i].truth;
+    fleet.nodes[i].down = !nodes[i].alive;
+    fleet.nodes[i].background.cpu += nodes[i].foreignCpu;
+    for (double& watts : fleet.nodes[i].power.watts) watts *= nodes[i].powerFactor;
+  }
+  return fleet;
+}
+
+Readings World::read(Instant now) {
+  const auto exactly = [&](double value) { return Reading{value, "scrape", now}; };
+  const auto roughly = [&](double value) { return exactly(noisy(value)); };
+  Readings readings;
+  for (const EmulatedNode& each : nodes) {
+    NodeReadings& seen = readings.nodes[each.truth.name];
+    seen.up = exactly(each.alive ? 1 : 0);
+    if (!each.alive) continue;
+    seen.cpu = exactly(std::min(1.0, noisy(each.utilization)));
+    seen.memory = exactly(std::min(1.0, noisy(each.memoryUsed / each.truth.memory)));
+    seen.watts = roughly(each.watts);
+  }
+  for (const EmulatedJob& job : jobs) {
+    if (job.assignments.empty()) continue;
+    JobReadings& seen = readings.jobs[job.truth.id()];
+    seen = {roughly(job.throughput), roughly(job.offered), exactly(job.backpressure() ? 1 : 0), exactly(job.backlog)};
+    for (std::size_t op = 0; op < job.flows.size(); ++op) {
+      seen.operators[job.truth.spec.operators[op].name] = {roughly(job.flows[op].input), roughly(job.flows[op].output),
+                                                           roughly(job.flows[op].busy)};
+    }
+  }
+  return readings;
+}
+
+}  // namespace wattshed

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "model/fleet.h"
+#include "model/placement.h"
+#include "model/readings.h"
+
+namespace wattshed {
+
+/// How the emulated truth differs from what is declared.
+struct Truth {
+  std::uint64_t seed = 1;
+  /// Each node's idle watts and slope, and each operator's cost, are off by up to this share.
+  double powerError = 0.1;
+  double costError = 0.1;
+  /// True cost over declared cost, at a load of 1.
+  double costScale = 1;
+  /// Every reading is off by up to this share.
+  double noise = 0.02;
+  /// Sink tuples per second that each job is offered at a load of 1.
+  double throughput = 1000;
+  /// A job whose tasks move stops for this long, while its input piles up.
+  Seconds moveDowntime{30};
+};
+
+struct EmulatedNode {
+  Node truth{};
+  bool alive = true;
+  double powerFactor = 1;
+  /// Somebody else's load, in cores, beyond the declared background.
+  double foreignCpu = 0;
+
+  double utilization = 0;
+  double memoryUsed = 0;
+  double watts = 0;
+  /// The watts that it would draw with no task.
+  double emptyWatts = 0;
+  /// Since the start, for one core, with noise.
+  double busySeconds = 0;
+  double idleSeconds = 0;
+};
+
+/// Per second, or summed since the start.
+struct OperatorFlow {
+  double input = 0;
+  double output = 0;
+  double busy = 0;
+};
+
+struct EmulatedJob {
+  /// With the true CPU per task at a load of 1.
+  StreamJob truth{};
+  /// Tuples in and out for each one at the sinks.
+  std::vector<OperatorFlow> perSinkTuple{};
+
+  Assignments assignments{};
+  /// By node: the reference cores that its tasks there need at a load of 1.
+  std::vector<std::pair<std::size_t, double>> demand{};
+  Seconds stoppedFor{};
+  double backlog = 0;
+
+  double offered = 0;
+  double throughput = 0;
+  std::vector<OperatorFlow> flows{};
+  /// Since the start, with noise.
+  double offeredTotal = 0;
+  double deliveredTotal = 0;
+  std::vector<OperatorFlow> totals{};
+
+  bool backpressure() const { return backlog > offered; }
+};
+
+/// An emulated fleet with a ground truth of its own. A job runs at the pace of its most overloaded node, and an
+/// overloaded node wastes time, so that it does less the more it is asked. It knows no clock and no network.
+class World {
+ public:
+  World(const Fleet& declared, const std::vector<StreamJob>& declaredJobs, const Truth& truth);
+
+  void advance(Seconds time);
+  /// Tasks on unknown nodes stop the job, as those on dead ones do. `free`: the move costs no downtime.
+  void assign(std::size_t job, const Assignments& assignments, bool free = false);
+  bool isStranded(std::size_t job) const;
+  /// The fleet as it truly is now.
+  Fleet trueFleet() const;
+
+  /// What collectors would make of this moment, without the round trip through text.
+  Readings read(Instant now);
+  double noisy(double value);
+  /// Null if there is none.
+  EmulatedNode* node(const std::string& name);
+
+  /// Scales every job's offered load.
+  double load = 1;
+  std::vector<EmulatedNode> nodes;
+  std::vector<EmulatedJob> jobs;
+  /// Has the true links.
+  Fleet network;
+
+ private:
+  double spread(double share);
+  EmulatedJob emulate(const StreamJob& declared);
+  /// By job, the load that it gets through.
+  std::vector<double> pace(Seconds time, std::vector<double>& overload) const;
+  void account(EmulatedJob& job, double pace, const std::vector<double>& overload, Seconds time);
+
+  Truth truth_;
+  std::mt19937_64 random_;
+  std::map<std::string, std::size_t> indexOf_;
+};
+
+}  // namespace wattshed

@@ -1,0 +1,139 @@
+#include "estimate/demand_estimator.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wattshed {
+namespace {
+
+constexpr Seconds kMemory{900};
+constexpr double kSamplesToLearn = 3;
+/// A steady rise is followed this far: for telling that a node is about to overflow, and for sizing tasks.
+constexpr Seconds kWarningTime{600};
+constexpr Seconds kPlanningTime{3600};
+
+/// Busy time is summed over tasks that do equal work at different speeds. Gives one task's work in reference cores.
+std::optional<double> cpuPerTask(double busy, const std::vector<std::string>& nodes, const Checker& fleet) {
+  double slowness = 0;
+  for (const std::string& name : nodes) {
+    const Node* node = fleet.node(name);
+    if (node == nullptr || node->down) return std::nullopt;
+    slowness += 1 / node->speed;
+  }
+  return slowness > 0 ? std::optional(busy / slowness) : std::nullopt;
+}
+
+/// As reported, or else what the operators that feed no other take in.
+std::optional<Reading> sinkThroughput(const JobSpec& job, const JobReadings& readings) {
+  if (readings.throughput || readings.operators.empty()) return readings.throughput;
+  std::vector<bool> feeds(job.operators.size());
+  for (const Stream& stream : job.streams) feeds[stream.from] = feeds[stream.from] || !job.operators[stream.to].system;
+  std::optional<Reading> total;
+  for (std::size_t op = 0; op < job.operators.size(); ++op) {
+    if (feeds[op] || job.operators[op].system) continue;
+    const auto seen = readings.operators.find(job.operators[op].name);
+    if (seen == readings.operators.end() || !seen->second.inputRate) return std::nullopt;
+    const double before = total ? total->value : 0;
+    total = seen->second.inputRate;
+    total->value += before;
+  }
+  return total;
+}
+
+}  // namespace
+
+bool Demand::anyLearned() const { return std::ranges::any_of(operators, &OperatorDemand::learned); }
+
+void DemandEstimator::Totals::add(const OperatorReadings& readings, double cpu, double throughput) {
+  // A source has no input but what it emits.
+  const auto& tuples = readings.inputRate && readings.inputRate->value > 0 ? readings.inputRate : readings.outputRate;
+  const Instant at = readings.busy->takenAt;
+  if (!tuples || tuples->value <= 0 || throughput <= 0 || (latest && at - *latest < Seconds(0.09))) return;
+  const double fade = latest ? std::exp(-std::min(at - *latest, kMemory) / kMemory) : 1;
+  for (double* sum : {&cpuSeconds, &input, &sinkTuples, &output, &inputWithOutput}) *sum *= fade;
+  latest = at;
+  samples = std::min(samples + 1, kSamplesToLearn);
+  cpuSeconds += cpu;
+  input += tuples->value;
+  sinkTuples += throughput;
+  if (!readings.outputRate) return;
+  output += readings.outputRate->value;
+  inputWithOutput += tuples->value;
+}
+
+void DemandEstimator::observe(const JobSpec& job, const Assignments& running, const Checker& fleet,
+                              const JobReadings& readings, const ControlPolicy& policy, bool settling) {
+  const std::optional<Reading> throughput = sinkThroughput(job, readings);
+  const bool heldBack = readings.backpressure && readings.backpressure->value > 0;
+  std::erase_if(operators_, [&](const auto& entry) {
+    return std::ranges::find(job.operators, entry.first, &Operator::name) == job.operators.end();
+  });
+  for (auto& entry : operators_) entry.second.usedCpu.reset();
+  for (const Operator& op : job.operators) {
+    const auto seen = readings.operators.find(op.name);
+    const auto nodes = running.find(op.name);
+    if (seen == readings.operators.end() || !seen->second.busy || nodes == running.end()) continue;
+    Totals& totals = operators_[op.name];
+    totals.usedCpu = cpuPerTask(seen->second.busy->value, nodes->second, fleet);
+    // Tasks on an overloaded node count their wait as work. That is better than knowing nothing, and no more.
+    const bool telling = !settling && (!heldBack || totals.samples < kSamplesToLearn);
+    if (totals.usedCpu && throughput && telling) {
+      totals.add(seen->second, *totals.usedCpu * static_cast<double>(nodes->second.size()), throughput->value);
+    }
+  }
+
+  // While the sources are held back, throughput shows what the job can do and not what is asked of it.
+  if (readings.offeredLoad) {
+    load_.add(readings.offeredLoad->value, readings.offeredLoad->takenAt, policy.consolidateAfter);
+  } else if (throughput && !settling && (!heldBack || !load_.now())) {
+    load_.add(throughput->value, throughput->takenAt, policy.consolidateAfter);
+  }
+}
+
+Demand DemandEstimator::demand(const JobSpec& job, const ControlPolicy& policy) const {
+  Demand result{.load = load_.now()};
+  const double expectedLoad = load_.ahead(kWarningTime);
+  const double plannedLoad = std::max(load_.ahead(kPlanningTime), load_.peak(policy.consolidateAfter));
+  for (const Operator& op : job.operators) {
+    OperatorDemand& demand = result.operators.emplace_back(OperatorDemand{op.cpu, op.cpu});
+    const auto found = operators_.find(op.name);
+    if (found == operators_.end()) continue;
+    const Totals& totals = found->second;
+    demand.usedCpu = totals.usedCpu;
+    if (totals.samples < kSamplesToLearn || !result.load) continue;
+    demand.learned = true;
+    demand.cpuSecondsPerTuple = totals.cpuSeconds / totals.input;
+    if (totals.inputWithOutput > 0) demand.selectivity = totals.output / totals.inputWithOutput;
+    const double perSinkTuple = totals.cpuSeconds / totals.sinkTuples / op.parallelism;
+    demand.expectedCpu = perSinkTuple * expectedLoad;
+    demand.plannedCpu = perSinkTuple * plannedLoad;
+  }
+  return result;
+}
+
+Value DemandEstimator::save() const {
+  Value operators = Value::map();
+  for (const auto& [name, totals] : operators_) {
+    if (totals.samples < kSamplesToLearn) continue;
+    operators.set(name, Value::map({{"cpuSeconds", totals.cpuSeconds},
+                                    {"input", totals.input},
+                                    {"sinkTuples", totals.sinkTuples},
+                                    {"output", totals.output},
+                                    {"inputWithOutput", totals.inputWithOutput}}));
+  }
+  if (operators.children().empty()) return {};
+  return Value::map({{"operators", operators}, {"load", load_.now()}});
+}
+
+DemandEstimator DemandEstimator::restored(const Field& saved) {
+  DemandEstimator estimator;
+  for (const Field& entry : saved["operators"].entries()) {
+    const auto sum = [&](std::string_view name) { return entry[name].number(0, HUGE_VAL); };
+    estimator.operators_[entry.key()] = {kSamplesToLearn,   sum("cpuSeconds"), sum("input"),
+                                         sum("sinkTuples"), sum("output"),     sum("inputWithOutput")};
+  }
+  if (const auto load = saved.find("load")) estimator.load_.restore(load->number(0, HUGE_VAL));
+  return estimator;
+}
+
+}  // namespace wattshed
