@@ -81,6 +81,7 @@ class Story {
       world.node(victim)->alive = true;
     });
     follow([&] { return placement_["mode"].text() == "energy" && delivers(); });
+    pause(Seconds(2));
     showState();
     fmt::print("\n");
     const Value nodes = remote_.get("/v1/nodes");

@@ -129,6 +129,15 @@ double Board::pressureOn(std::size_t job) const {
   return highest;
 }
 
+bool Board::hasHeadroom(std::size_t job) const {
+  std::vector<PlacedJob> jobs = placed();
+  std::deque<JobSpec> full;
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (seats_[index].current) jobs[index].spec = &full.emplace_back(sized(index, arrangement(index).boost, 1));
+  }
+  return situation_->checker.overloads(jobs)[job].empty();
+}
+
 JobVerdict Board::checkAlone(std::size_t job) const {
   return situation_->checker.checkAlone({seats_[job].expected.get(), &arrangement(job).assignments});
 }

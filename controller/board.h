@@ -74,6 +74,8 @@ class Board {
   double wattsOf(std::size_t job) const;
   /// The utilization of its fullest node.
   double pressureOn(std::size_t job) const;
+  /// Whether its nodes hold all their tasks at full size: with forecast, headroom and boost.
+  bool hasHeadroom(std::size_t job) const;
   JobVerdict checkAlone(std::size_t job) const;
   /// By job. `withHoldovers` also counts tasks that engines still run where they are no longer meant to, but for those
   /// of the job `except`.

@@ -54,8 +54,10 @@ Appraisal appraise(const Board& before, const Board& after, const Step& step) {
   if (strategy == Strategy::Optimize) {
     const auto over = [&](double ms, double limit) { return ms > limit * (1 + kLatencySlack) + kLatencySlackMs; };
     const double bound = step.latencyBoundMs.value_or(kUnreachable);
-    if (over(wasMs, std::max(bound, isMs))) worth += kDecisive;
-    if (isMs > std::max(bound, wasMs) + 1e-6) worth -= 2 * kDecisive;
+    if (over(wasMs, std::max(bound, isMs)) && after.hasHeadroom(job)) worth += kDecisive;
+    // A job that is over its bound anyway may owe its latency to having less headroom than the plan must give it.
+    const bool mayWorsen = wasMs > bound && !before.hasHeadroom(job);
+    if (isMs > std::max(bound, wasMs) + 1e-6 && !mayWorsen) worth -= 2 * kDecisive;
   } else if (strategy == Strategy::PowerStorm && step.cause.trigger != Trigger::ThroughputRecovered) {
     // The job's own weights set the rate. With a ratio of latencies, a move and its reverse cannot both pay.
     const Weights& weights = view.spec().weights;

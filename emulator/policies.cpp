@@ -34,7 +34,10 @@ class Clairvoyant final : public Policy {
     for (Seconds at = quarter * kQuarter; at < (quarter + 1) * kQuarter; at += context_.scenario.step)
       peak = std::max(peak, context_.scenario.load.at(at));
     quarter_ = quarter;
-    alive_ = livenessOf(world);
+    const bool poolChanged = std::exchange(alive_, livenessOf(world)) != alive_;
+    // Planning again for the same demand, from its own last plan, soon stops finding anything.
+    repeats_ = std::exchange(peak_, peak) == peak && !poolChanged ? repeats_ + 1 : 0;
+    if (repeats_ > kMostRepeats) return;
 
     // As the controller does, it makes do with less headroom where all of it does not fit.
     for (const double room : {1.0, 0.6, 0.3, 0.0}) {
@@ -60,7 +63,10 @@ class Clairvoyant final : public Policy {
 
  private:
   const PolicyContext& context_;
+  static constexpr int kMostRepeats = 8;
   double quarter_ = -1;
+  double peak_ = -1;
+  int repeats_ = 0;
   std::vector<bool> alive_;
   std::vector<double> bounds_;
 };

@@ -82,9 +82,15 @@ void NodeEstimate::observePower(const Node& declared, const NodeReadings& readin
   const bool mayStandBy = declared.power.standbyWatts && own.least == Resources{} && !readings.cpu;
   if (!meter || mayStandBy) return;
 
-  // Without a CPU reading, all that is known is the range of our own load.
-  const double least = readings.cpu ? readings.cpu->value : declared.utilization(own.least.cpu);
-  const double most = readings.cpu ? readings.cpu->value : declared.utilization(own.most.cpu);
+  // Watts are read at an instant and CPU over a stretch. Just after our load has changed, as without a CPU reading,
+  // all that is known is a range of utilization.
+  double least = declared.utilization(own.least.cpu);
+  double most = declared.utilization(own.most.cpu);
+  if (const auto& cpu = readings.cpu) {
+    const bool changing = most - least > kIdleUtilization;
+    least = changing ? std::min(least, cpu->value) : cpu->value;
+    most = changing ? std::max(most, cpu->value) : cpu->value;
+  }
   const bool overEstimate = meter->value > correctedWatts(declared.power.at(most));
   const double utilization = overEstimate ? most : least;
   const double expected = declared.power.at(utilization);
@@ -100,9 +106,10 @@ void NodeEstimate::observePower(const Node& declared, const NodeReadings& readin
     return;
   }
   const double estimated = correctedWatts(expected);
-  if (!overEstimate && meter->value >= estimated && least != most) scale = estimated / expected;
+  if (!overEstimate && meter->value >= estimated && least != most) return;
 
-  if (const bool idle = utilization < kIdleUtilization; std::exchange(lastSeenIdle_, idle) != idle) scaleMedian_ = {};
+  const bool idle = utilization < kIdleUtilization;
+  if (std::exchange(lastSeenIdle_, idle) != idle && idleScale_) scaleMedian_.assume(estimated / expected);
   correctCurve(declared.power, utilization, scaleMedian_.add(scale, meter->takenAt));
 }
 
