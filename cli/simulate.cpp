@@ -132,7 +132,7 @@ Command simulateCommand() {
        configFlag(),
        strategyFlag(),
        {"--effort", "DURATION",
-        "About how long each search runs; counted in work, so results are the same on any machine", "10ms"},
+        "About how long each search runs; counted in work, so results are the same on any machine", "5ms"},
        {"--seed", "N", "In place of the scenario's"},
        {"--decisions", "", "Print the controller's decisions on standard error"},
        outputFlag()});

@@ -5,13 +5,18 @@
 #include "controller/proposals.h"
 
 namespace wattshed {
+namespace {
+
+constexpr std::size_t kVerdictsRemembered = 32;
+
+}  // namespace
 
 void Agenda::commit(std::vector<Step> decided, bool needsApproval) {
   for (const Step& step : decided) {
     JobMemory& job = memory.jobs.at(step.job);
     job.failure.reset();
     job.problem.clear();
-    job.lastNote.clear();
+    job.verdictsGiven.clear();
   }
   if (!needsApproval) {
     for (Step& step : decided) board.apply(steps.emplace_back(std::move(step)));
@@ -32,7 +37,9 @@ void Agenda::note(std::size_t job, Action action, const Cause& cause, const std:
   // Figures in a verdict change with every reading; its kind does not.
   std::string kind = fmt::format("{} {}", nameOf(cause.trigger), verdict);
   std::erase_if(kind, [](char letter) { return letter == '.' || (letter >= '0' && letter <= '9'); });
-  if (std::exchange(memoryOf(job).lastNote, kind) == kind) return;
+  std::set<std::string>& given = memoryOf(job).verdictsGiven;
+  if (given.size() == kVerdictsRemembered) given.clear();
+  if (!given.insert(kind).second) return;
   notes.push_back({cause.trigger, action, board.job(job).id, cause.text + "; " + verdict});
 }
 

@@ -29,7 +29,7 @@ class Agenda {
 
   /// Takes the steps onto the board; or, if they need approval, makes them a proposal and leaves the board as it is.
   void commit(std::vector<Step> decided, bool needsApproval);
-  /// Records a verdict about a job, unless it is the same as the last.
+  /// Records a verdict about a job, unless one like it has been given since the job last moved.
   void note(std::size_t job, Action action, const Cause& cause, const std::string& verdict);
 
   Board board;

@@ -129,6 +129,17 @@ double Board::pressureOn(std::size_t job) const {
   return highest;
 }
 
+std::vector<std::vector<std::string>> Board::pressingOverloads() const {
+  auto found = overloads();
+  const double most = situation_->fleet.maxUtilization;
+  if (most == 1 || std::ranges::all_of(found, [](const auto& own) { return own.empty(); })) return found;
+  const auto beyondMargin = overloads(most / ((1 + most) / 2));
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (beyondMargin[index].empty()) found[index].clear();
+  }
+  return found;
+}
+
 bool Board::hasHeadroom(std::size_t job) const {
   std::vector<PlacedJob> jobs = placed();
   std::deque<JobSpec> full;
@@ -142,15 +153,16 @@ JobVerdict Board::checkAlone(std::size_t job) const {
   return situation_->checker.checkAlone({seats_[job].expected.get(), &arrangement(job).assignments});
 }
 
-std::vector<std::vector<std::string>> Board::overloads(double squeeze, bool withHoldovers, std::size_t except) const {
+std::vector<std::vector<std::string>> Board::overloads(double squeeze,
+                                                       const std::vector<std::size_t>& lingering) const {
   std::vector<PlacedJob> jobs = placed();
   std::deque<JobSpec> squeezed;
   std::deque<Assignments> leftBehind;
   for (std::size_t index = 0; index < size(); ++index) {
     if (squeeze < 1 && seats_[index].current) jobs[index].spec = &squeezed.emplace_back(sized(index, 1, squeeze - 1));
-    if (withHoldovers && index != except)
-      jobs.push_back({jobs[index].spec, &leftBehind.emplace_back(holdovers(index))});
   }
+  for (const std::size_t index : lingering)
+    jobs.push_back({jobs[index].spec, &leftBehind.emplace_back(holdovers(index))});
   auto found = situation_->checker.overloads(jobs);
   found.resize(size());
   return found;

@@ -74,13 +74,15 @@ class Board {
   double wattsOf(std::size_t job) const;
   /// The utilization of its fullest node.
   double pressureOn(std::size_t job) const;
+  /// By job, the overloads that are worth a move. Learned demand wanders, so it may use up half of what lies between
+  /// maxUtilization and a full node.
+  std::vector<std::vector<std::string>> pressingOverloads() const;
   /// Whether its nodes hold all their tasks at full size: with forecast, headroom and boost.
   bool hasHeadroom(std::size_t job) const;
   JobVerdict checkAlone(std::size_t job) const;
-  /// By job. `withHoldovers` also counts tasks that engines still run where they are no longer meant to, but for those
-  /// of the job `except`.
-  std::vector<std::vector<std::string>> overloads(double squeeze = 1, bool withHoldovers = false,
-                                                  std::size_t except = SIZE_MAX) const;
+  /// By job. For the jobs in `lingering`, tasks that still run where they are no longer meant to are counted too.
+  std::vector<std::vector<std::string>> overloads(double squeeze = 1,
+                                                  const std::vector<std::size_t>& lingering = {}) const;
 
  private:
   struct Seat {

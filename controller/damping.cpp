@@ -11,7 +11,10 @@ namespace wattshed {
 namespace {
 
 constexpr double kHour = 3600;
-constexpr double kSetbackLifetime = 24 * kHour;
+constexpr double kDay = 24 * kHour;
+constexpr double kMovesThatDoubleTheHurdle = 6;
+constexpr double kRoutineReluctance = 1.5;
+constexpr double kSetbackLifetime = kDay;
 constexpr std::size_t kSetbacksKept = 8;
 /// After a move is undone, no saving is sought for this long; twice as long after the next.
 constexpr double kPauseAfterSetback = kHour / 2;
@@ -78,6 +81,13 @@ bool repeatsSetback(const JobView& job, const Assignments& candidate, Now now) {
   });
 }
 
+double reluctance(const JobView& job, Trigger trigger, Now now) {
+  const auto moves =
+      std::ranges::count_if(job.placement()->history.movedAt, [&](double time) { return isWithin(time, kDay, now); });
+  return (1 + static_cast<double>(moves) / kMovesThatDoubleTheHurdle) *
+         (trigger == Trigger::Period ? kRoutineReluctance : 1);
+}
+
 Seconds recoveryWindow(const JobView& job) {
   return job.policy.recoveryWindow * std::ldexp(1, job.placement()->history.relapses);
 }
@@ -85,7 +95,7 @@ Seconds recoveryWindow(const JobView& job) {
 MoveHistory historyAfter(const JobView& job, const Placement& current, const Step& step, Now now) {
   const Trigger trigger = step.cause.trigger;
   MoveHistory history = current.history;
-  std::erase_if(history.movedAt, [&](double time) { return !isWithin(time, kHour, now); });
+  std::erase_if(history.movedAt, [&](double time) { return !isWithin(time, kDay, now); });
   std::erase_if(history.setbacks, [&](const Setback& setback) { return !isWithin(setback.at, kSetbackLifetime, now); });
   if (trigger == Trigger::JobChanged) return {.movedAt = history.movedAt};
 

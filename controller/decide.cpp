@@ -58,7 +58,7 @@ void callReview(const Situation& situation, Memory& memory, const Cause& cause) 
 
 /// Forgets problems that have passed.
 void trackProblems(const Board& board, Memory& memory, Instant now) {
-  const auto overloads = board.overloads();
+  const auto overloads = board.pressingOverloads();
   for (std::size_t index = 0; index < board.size(); ++index) {
     JobMemory& job = memory.jobs.at(board.job(index).id);
     job.overloaded.update(!overloads[index].empty(), now);
@@ -66,7 +66,7 @@ void trackProblems(const Board& board, Memory& memory, Instant now) {
         board.job(index).record->placedAsSpecified() && !job.overloaded.running() && !job.inBreach.running();
     if (job.problem.empty() || !well || !board.checkAlone(index).faults.empty()) continue;
     job.problem.clear();
-    job.lastNote.clear();
+    job.verdictsGiven.clear();
     job.failure.reset();
   }
 }

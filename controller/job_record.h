@@ -32,7 +32,7 @@ struct Setback {
 
 /// What damping must still know after a restart. Times are Unix seconds.
 struct MoveHistory {
-  /// Of the last hour, evacuations not counted.
+  /// Of the last day, evacuations not counted.
   std::vector<double> movedAt{};
   /// What the latest move left, if it was made by choice and so may be undone; and the load then.
   std::optional<Arrangement> wayBack{};

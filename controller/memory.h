@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -75,7 +76,7 @@ struct JobMemory {
   /// What is wrong with the job and could not be put right, or empty.
   std::string problem{};
   /// So that a verdict is given once.
-  std::string lastNote{};
+  std::set<std::string> verdictsGiven{};
 };
 
 struct NodeMemory {

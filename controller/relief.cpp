@@ -64,7 +64,7 @@ bool rollBack(Agenda& agenda, std::size_t job) {
   const Now now = agenda.board.situation().now;
   const bool onTrial =
       history.wayBack && memory.movedAt && now.at - *memory.movedAt < view.policy.settleTime + kTrialTime;
-  if (!onTrial || !memory.fallingShort.lasted(view.policy.breachWindow, now.at)) return false;
+  if (!onTrial || !view.runsAsPlaced() || !memory.fallingShort.lasted(view.policy.breachWindow, now.at)) return false;
   const double throughput = view.readings.throughput->value;
   if (history.starvedThroughput && throughput >= (1 - kNoise) * *history.starvedThroughput) return false;
   if (history.loadBefore && view.demand.load > (1 + kNoise) * *history.loadBefore) return false;
@@ -159,7 +159,7 @@ void relieveOverload(Agenda& agenda, std::size_t job, const std::string& overloa
 
 /// The job on the most overloaded nodes goes first: its move may be the only one needed.
 void relieveOverloads(Agenda& agenda) {
-  auto overloads = agenda.board.overloads();
+  auto overloads = agenda.board.pressingOverloads();
   std::vector<std::size_t> order(agenda.board.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t job) { return overloads[job].size(); });
@@ -169,7 +169,7 @@ void relieveOverloads(Agenda& agenda) {
     if (agenda.memoryOf(job).failure && agenda.memoryOf(job).failure->trigger != Trigger::Overload) continue;
     const std::size_t before = agenda.steps.size();
     relieveOverload(agenda, job, overloads[job].front());
-    if (agenda.steps.size() != before) overloads = agenda.board.overloads();
+    if (agenda.steps.size() != before) overloads = agenda.board.pressingOverloads();
   }
 }
 

@@ -33,6 +33,17 @@ Publication publicationOf(const Board& before, const Board& after, const Step& s
   return result;
 }
 
+/// All others, but for those that run without a placement and get their first from this queue: they wait for us.
+std::vector<std::size_t> jobsToWaitFor(const Board& board, const Memory& memory) {
+  std::vector<std::size_t> jobs;
+  for (std::size_t job = 0; job < board.size(); ++job) {
+    const std::string& id = board.job(job).id;
+    const bool queued = std::ranges::find(memory.queue, id, &Step::job) != memory.queue.end();
+    if (id != memory.queue.front().job && !(queued && board.arrangement(job).assignments.empty())) jobs.push_back(job);
+  }
+  return jobs;
+}
+
 void dropQueue(Memory& memory, const std::string& why, std::vector<Decision>& notes) {
   const Step& first = memory.queue.front();
   notes.push_back({first.cause.trigger, Action::Held, first.job, "a decided move was dropped: " + why});
@@ -64,7 +75,7 @@ std::vector<Publication> releaseSteps(const Situation& situation, Memory& memory
       dropQueue(memory, verdict.firstProblem(), notes);
       break;
     }
-    blocked = !stays && !after.overloads(step.squeeze, true, job)[job].empty();
+    blocked = !stays && !after.overloads(step.squeeze, jobsToWaitFor(board, memory))[job].empty();
     if (blocked) break;
 
     const auto earlier = std::ranges::find(released.rbegin(), released.rend(), step.job,

@@ -46,6 +46,7 @@ Appraisal appraise(const Board& before, const Board& after, const Step& step) {
   const double isMs = after.checkAlone(job).latencyMs;
   Appraisal result{before.cost().watts - after.cost().watts,
                    std::max(view.policy.minGain * ownWatts, restartWatts(before, after, job))};
+  result.hurdleWatts *= reluctance(view, step.cause.trigger, before.situation().now);
   result.summary = fmt::format("{} {:.1f} W", result.savedWatts < 0 ? "costs" : "saves", std::abs(result.savedWatts));
   if (std::abs(isMs - wasMs) >= 0.05) result.summary += fmt::format(", latency {:.1f} ms to {:.1f} ms", wasMs, isMs);
 

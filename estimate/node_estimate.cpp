@@ -12,8 +12,14 @@ namespace {
 constexpr double kIdleUtilization = 0.15;
 /// A meter that shows less than this share of the declared curve is the wrong meter, or has the wrong unit.
 constexpr double kLeastPlausibleScale = 0.05;
-/// An idle draw that changes by this factor means another machine or another meter.
-constexpr double kRelearnFactor = 1.3;
+/// A reading this far from the estimate is followed at once; nearer ones are averaged, over about this many.
+constexpr double kJump = 0.2;
+constexpr double kMostWeight = 40;
+
+double averaged(double average, double& weight, double value, double weightOfValue) {
+  weight = std::min(weight + weightOfValue, kMostWeight);
+  return weight > 0 ? average + (value - average) * weightOfValue / weight : average;
+}
 
 /// The value nearest to `previous` that the reading allows, given that our share of it is between `least` and `most`.
 double foreignShare(double previous, double measured, double least, double most) {
@@ -116,18 +122,28 @@ void NodeEstimate::observePower(const Node& declared, const NodeReadings& readin
 void NodeEstimate::correctCurve(const PowerCurve& declared, double utilization, double scale) {
   const double idle = declared.watts.front();
   const double aboveIdle = declared.at(utilization) - idle;
+  const double watts = scale * declared.at(utilization);
+  const bool jumped = !idleScale_ || std::abs(watts / correctedWatts(declared.at(utilization)) - 1) > kJump;
   if (utilization < kIdleUtilization || aboveIdle <= 0) {
-    if (idleWasSeen_ && std::abs(std::log(scale / *idleScale_)) > std::log(kRelearnFactor)) loadScale_.reset();
-    idleScale_ = scale;
+    // Another machine, or another meter.
+    if (jumped && idleWasSeen_) loadScale_.reset();
+    if (jumped || !idleWasSeen_) idleWeight_ = 0;
+    idleScale_ = averaged(idleScale_.value_or(scale), idleWeight_, scale, 1);
     idleWasSeen_ = true;
     return;
   }
-  const double watts = scale * declared.at(utilization);
-  const double slope = idleWasSeen_ ? (watts - *idleScale_ * idle) / aboveIdle : scale;
+  const double slope = (watts - idleScale_.value_or(0) * idle) / aboveIdle;
   // Far less than the idle draw that was seen leaves room for: that sighting no longer holds.
-  if (slope < scale / 2) idleWasSeen_ = false;
-  if (!idleWasSeen_) idleScale_ = scale;
-  loadScale_ = idleWasSeen_ ? slope : scale;
+  if (jumped && slope < scale / 2) idleWasSeen_ = false;
+  if (!idleWasSeen_) {
+    if (jumped) idleWeight_ = 0;
+    idleScale_ = loadScale_ = averaged(idleScale_.value_or(scale), idleWeight_, scale, 1);
+    return;
+  }
+  // The meter's noise is on the whole reading, so one that is mostly idle draw says little about the slope.
+  if (jumped || !loadScale_) loadWeight_ = jumped ? 0 : 1;
+  loadScale_ = averaged(loadScale_.value_or(*idleScale_), loadWeight_, std::max(slope, 0.0),
+                        std::pow(aboveIdle / declared.at(utilization), 2));
 }
 
 double NodeEstimate::correctedWatts(double declaredWatts) const {
@@ -169,6 +185,7 @@ NodeEstimate NodeEstimate::restored(const Field& saved) {
   estimate.loadScale_ = number("loadScale");
   for (const Field& watts : saved.itemsOf("declaredWatts")) estimate.declaredWatts_.push_back(watts.number());
   estimate.idleWasSeen_ = saved.value()["idleWasSeen"].flag();
+  estimate.idleWeight_ = estimate.loadWeight_ = kMostWeight / 2;
   estimate.down_ = saved.value()["down"].flag();
   return estimate;
 }

@@ -57,6 +57,9 @@ class NodeEstimate {
   /// hungry only under load would look cheap again each time that it is emptied.
   std::optional<double> idleScale_;
   std::optional<double> loadScale_;
+  /// How much evidence stands behind each.
+  double idleWeight_ = 0;
+  double loadWeight_ = 0;
   bool idleWasSeen_ = false;
   /// The curve that the factors belong to.
   std::vector<double> declaredWatts_;

@@ -1,0 +1,63 @@
+"""Runs every scenario of examples/scenarios on each case, and prints the table of docs/simulation.md."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
+HEADINGS = ["Case", "Scenario", "kWh above empty", "Against clairvoyant", "Threshold met", "Served",
+            "Most moves of a job", "Moves after hour 1", "Paper: against clairvoyant", "Paper: served", "Seconds"]
+
+Result = dict[str, Any]
+
+
+def simulate(program: Path, case: Path, scenario: Path, seed: int) -> dict[str, Result]:
+    command = [program, "simulate", "-f", case, "--scenario", scenario, "--seed", str(seed), "-o", "json"]
+    output = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=True).stdout
+    return {result["policy"]: result for result in json.loads(output)["results"]}
+
+
+def span(values: list[float], form: str) -> str:
+    least, most = format(min(values), form), format(max(values), form)
+    return least if least == most else f"{least} to {most}"
+
+
+def row(program: Path, case: Path, scenario: Path, seeds: int) -> list[str]:
+    start = time.monotonic()
+    runs = [simulate(program, case, scenario, seed) for seed in range(1, seeds + 1)]
+    seconds = (time.monotonic() - start) / seeds
+
+    def figures(policy: str, name: str) -> list[float]:
+        return [run[policy][name] for run in runs]
+
+    def against_clairvoyant(policy: str) -> str:
+        pairs = zip(figures(policy, "kWhAboveEmpty"), figures("clairvoyant", "kWhAboveEmpty"))
+        return span([own / best - 1 for own, best in pairs], "+.1%")
+
+    return [case.stem, scenario.stem, span(figures("wattshed", "kWhAboveEmpty"), ".2f"),
+            against_clairvoyant("wattshed"), span(figures("wattshed", "thresholdMet"), ".1%"),
+            span(figures("wattshed", "served"), ".0%"), span(figures("wattshed", "mostVoluntaryMovesOfAJob"), "d"),
+            span(figures("wattshed", "voluntaryMovesAfterFirstHour"), "d"), against_clairvoyant("paper"),
+            span(figures("paper", "served"), ".0%"), f"{seconds:.1f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("cases", type=Path, nargs="*", default=[EXAMPLES / "paper-2a.yaml"])
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments = parser.parse_args()
+    print(f"Emulated; least to greatest over {arguments.seeds} seeds.\n")
+    print("| " + " | ".join(HEADINGS) + " |\n" + "|---" * len(HEADINGS) + "|")
+    for case in arguments.cases:
+        for scenario in sorted((EXAMPLES / "scenarios").glob("*.yaml")):
+            print("| " + " | ".join(row(arguments.program, case, scenario, arguments.seeds)) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

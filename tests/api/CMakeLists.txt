@@ -1,0 +1,1 @@
+wattshed_test(api SOURCES api_test.cpp)

@@ -1,0 +1,168 @@
+#include "api/api.h"
+
+#include <gmock/gmock.h>
+
+#include "controller/log.h"
+#include "model/document.h"
+#include "model/text.h"
+#include "store/sqlite_store.h"
+#include "tests/support/fixtures.h"
+
+namespace wattshed {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr auto kFleet =
+    "nodes: [{name: \"pi \\\"1\\\"\", cpu: 4, memory: 4Gi, power: {watts: [4, 8]}}, {name: dell, cpu: 4, memory: 4Gi, "
+    "power: {watts: [100, 200]}}]";
+constexpr auto kJob = "operators: [{name: work, parallelism: 2, cpu: 1, memory: 1Gi}]";
+
+class Serving : public testing::Test {
+ protected:
+  Serving() { setLogLevel(LogLevel::Off); }
+
+  Response send(const Request& request) {
+    const auto refusal = api.screen(request);
+    return refusal ? *refusal : api.handle(request);
+  }
+  Response put(const std::string& path, const std::string& body, const Parameters& query = {}) {
+    return send({"PUT", path, query, {}, body});
+  }
+  Value get(const std::string& path, const Parameters& query = {}) {
+    return parseJson(send({"GET", path, query}).body, "");
+  }
+
+  void placeJob() {
+    put("/v1/fleet", manifestOf("Fleet", "f", kFleet));
+    put("/v1/jobs/job", manifestOf("StreamJob", "job", kJob));
+    controller.runRound(Now::real());
+  }
+
+  std::unique_ptr<Store> store = openMemoryStore();
+  Controller controller{*store, {.search = {.threads = 1, .workLimit = 10'000}}, true};
+  Api api{controller, Access(true), [](Seconds) {}};
+};
+
+TEST_F(Serving, TheOpenApiFileListsExactlyTheRoutesAndTheirParameters) {
+  std::map<std::string, std::set<std::string>> documented;
+  const Value document = get("/openapi.json");
+  for (const Value& path : document["paths"].children()) {
+    for (const Value& operation : path.children()) {
+      if (operation.key() == "parameters") continue;
+      std::set<std::string>& names = documented[operation.key() + " " + path.key()];
+      for (const Value* owner : {&path, &operation}) {
+        for (const Value& parameter : (*owner)["parameters"].children()) {
+          if (parameter["in"].text() == "query") names.insert(parameter["name"].text());
+        }
+      }
+    }
+  }
+  std::map<std::string, std::set<std::string>> served;
+  for (const Route& route : api.routes())
+    served[lowerCase(route.method) + " " + std::string(route.pattern)] = {route.parameters.begin(),
+                                                                          route.parameters.end()};
+  EXPECT_EQ(documented, served);
+  const Value& triggers = document["components"]["schemas"]["Decision"]["properties"]["trigger"]["enum"];
+  EXPECT_EQ(toJson(triggers), toJson(std::vector(kTriggerNames.begin(), kTriggerNames.end())));
+}
+
+TEST_F(Serving, APlacementIs404Then409Then200Then304) {
+  Request request{"GET", "/v1/jobs/job/placement"};
+  EXPECT_EQ(send(request).status, 404);
+  EXPECT_EQ(put("/v1/jobs/job", manifestOf("StreamJob", "job", kJob)).status, 201);
+  controller.runRound(Now::real());
+  EXPECT_EQ(send(request).status, 409);
+  EXPECT_THAT(send(request).body, HasSubstr("the fleet has no nodes"));
+  placeJob();
+  request.headers["if-none-match"] = "\"x\", W/" + send(request).headers.at("ETag");
+  EXPECT_EQ(send(request).status, 304);
+  put("/v1/jobs/job", manifestOf("StreamJob", "job", "operators: [{name: work, cpu: 1, memory: 1Gi}]"));
+  EXPECT_THAT(send(request).body, HasSubstr("\"outdated\":true"));
+}
+
+TEST_F(Serving, BadInputNamesItsPlaceAndChangesNothing) {
+  placeJob();
+  const std::string before = toJson(get("/v1/jobs"));
+  const Response response =
+      put("/v1/jobs/job", manifestOf("StreamJob", "job", "operators:\n- {name: work, cpu: 1, memory: 4GB}"));
+  EXPECT_EQ(response.status, 400);
+  EXPECT_EQ(response.contentType, "application/problem+json");
+  EXPECT_THAT(response.body,
+              HasSubstr(R"("file":"body","line":6,"field":"spec.operators[0].memory","cause":"\"4GB\" has no unit)"));
+  EXPECT_EQ(put("/v1/jobs/job", manifestOf("StreamJob", "other", kJob)).status, 400);
+  EXPECT_THAT(put("/v1/jobs/job", manifestOf("StreamJob", "job", kJob), {{"namespce", "a"}}).body,
+              HasSubstr("did you mean"));
+  for (const char* report :
+       {"{throughput: -1}", "{throughput: NaN}", "{throughput: 9.2e18}", "{assignments: {wrok: [dell]}}", ""}) {
+    EXPECT_EQ(send({"POST", "/v1/jobs/job/reports", {}, {}, report}).status, 400) << report;
+  }
+  EXPECT_EQ(send({"POST", "/v1/fleet"}).headers.at("Allow"), "GET, PUT");
+  EXPECT_EQ(toJson(get("/v1/jobs")), before);
+}
+
+TEST_F(Serving, NamespacesKeepJobsApart) {
+  placeJob();
+  EXPECT_EQ(put("/v1/jobs/job", manifestOf("StreamJob", "job", kJob), {{"namespace", "b"}}).status, 201);
+  EXPECT_EQ(get("/v1/jobs")["items"].children().size(), 1U);
+  EXPECT_EQ(get("/v1/jobs", {{"allNamespaces", "true"}})["items"].children().size(), 2U);
+  EXPECT_EQ(send({"DELETE", "/v1/jobs/job", {{"namespace", "b"}}}).status, 204);
+  EXPECT_EQ(get("/v1/jobs/job")["status"]["state"].text(), "placed");
+}
+
+TEST_F(Serving, MetricsLeaveOutWhatIsUnknownAndClaimNoSavingThatDoesNotRun) {
+  placeJob();
+  const auto metrics = [&] { return send({"GET", "/metrics"}).body; };
+  EXPECT_THAT(metrics(), HasSubstr(R"(wattshed_node_watts{node="pi \"1\"",source="modelled"} 6)"));
+  EXPECT_THAT(metrics(), Not(HasSubstr("source=\"measured\"")));
+  EXPECT_THAT(metrics(), Not(HasSubstr("wattshed_job_throughput")));
+  EXPECT_THAT(metrics(), HasSubstr("wattshed_fleet_watts 106\n"));
+  EXPECT_THAT(metrics(), HasSubstr("wattshed_fleet_round_robin_watts 130\n"));
+  EXPECT_EQ(send({"POST", "/v1/jobs/job/reports", {}, {}, "{assignments: {work: [dell, dell]}}"}).status, 202);
+  controller.runRound(Now::real());
+  EXPECT_THAT(metrics(), HasSubstr("wattshed_fleet_watts 154\n"));
+}
+
+TEST_F(Serving, TheStatusNamesEachGapInTheReadings) {
+  placeJob();
+  Readings readings{.sources = {{"prometheus", "cpu"}}};
+  readings.nodes["dell"].memory = Reading{0.1, "prometheus"};
+  controller.observe(readings);
+  controller.runRound(Now::real());
+  const Value missing = get("/v1/status")["missingReadings"];
+  EXPECT_EQ(missing["cpu"].children().size(), 2U);
+  EXPECT_EQ(missing["memory"].children().size(), 1U);
+}
+
+TEST_F(Serving, WithoutTokensOtherOriginsAndHostsAreRefused) {
+  const auto status = [&](const Headers& headers) { return send({"GET", "/v1/nodes", {}, headers}).status; };
+  EXPECT_EQ(status({{"host", "localhost:8080"}, {"origin", "http://localhost:8080"}}), 200);
+  EXPECT_EQ(status({{"host", "localhost:8080"}, {"origin", "https://example.com"}}), 403);
+  EXPECT_EQ(status({{"host", "rebound.example.com"}}), 403);
+}
+
+TEST_F(Serving, EveryRouteButHealthNeedsATokenAndEveryWriteOneThatMayWrite) {
+  Access access(true);
+  access.addTokens("# ours\nwriter\r\n", "w", Permission::Write);
+  access.addTokens("reader", "r", Permission::Read);
+  EXPECT_THAT(errorOf([&] { access.addTokens("\n", "empty", Permission::Read); }),
+              HasSubstr("empty: there is no token"));
+  Api guarded(controller, access, [](Seconds) {});
+  for (const Route& route : guarded.routes()) {
+    const auto status = [&](const std::string& token) {
+      return guarded.screen({std::string(route.method), std::string(route.pattern), {}, {{"authorization", token}}})
+          .value_or(Response{})
+          .status;
+    };
+    const bool open = route.pattern == "/healthz" || route.pattern == "/readyz";
+    const bool reads = route.method == "GET" || route.pattern == "/v1/plans";
+    EXPECT_EQ(status(""), open ? 200 : 401) << route.pattern;
+    EXPECT_EQ(status("Bearer writers"), open ? 200 : 401) << route.pattern;
+    EXPECT_EQ(status("Bearer reader"), reads ? 200 : 403) << route.pattern;
+    EXPECT_EQ(status("bearer writer"), 200) << route.pattern;
+  }
+}
+
+}  // namespace
+}  // namespace wattshed

@@ -1,0 +1,1 @@
+wattshed_test(collectors SOURCES prometheus_source_test.cpp scraping_test.cpp)

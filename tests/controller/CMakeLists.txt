@@ -1,0 +1,1 @@
+wattshed_test(controller SOURCES damping_test.cpp fleet_test.cpp registry_test.cpp rig.cpp rollout_test.cpp throughput_test.cpp)

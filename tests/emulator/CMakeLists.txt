@@ -1,0 +1,1 @@
+wattshed_test(emulator SOURCES simulation_test.cpp)

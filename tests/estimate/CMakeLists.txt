@@ -1,0 +1,1 @@
+wattshed_test(estimate SOURCES demand_estimator_test.cpp fleet_estimator_test.cpp)

@@ -1,0 +1,117 @@
+#include "estimate/fleet_estimator.h"
+
+#include <gmock/gmock.h>
+
+#include "model/link_table.h"
+#include "tests/support/fixtures.h"
+
+namespace wattshed {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Estimating : public testing::Test {
+ protected:
+  struct Seen {
+    std::optional<double> cpu{};
+    std::optional<double> watts{};
+    std::optional<double> cpuWatts{};
+    std::optional<double> up{};
+  };
+
+  /// Of node `a`, every 15 seconds, with our tasks expected to use `ours` cores.
+  Node see(const Seen& seen, double ours = 0, int rounds = 10) {
+    for (int round = 0; round < rounds; ++round) {
+      now += Seconds(15);
+      const auto reading = [&](std::optional<double> value) {
+        return value ? std::optional(Reading{*value, "", now}) : std::nullopt;
+      };
+      Readings readings;
+      readings.nodes["a"] = {reading(seen.up), reading(seen.cpu), {}, reading(seen.watts), reading(seen.cpuWatts)};
+      estimator.observe(fleet, readings, {{"a", {{ours, 0}, {ours, 0}}}}, {}, now);
+    }
+    return estimator.applyTo(fleet).nodes[0];
+  }
+
+  /// The latency between `a` and `to` after these probes from `a`.
+  double probe(const std::map<std::string, double>& results, const std::string& to) {
+    for (int round = 0; round < 3; ++round) {
+      now += Seconds(15);
+      Readings readings;
+      for (const auto& [target, ms] : results) readings.probes.push_back({"a", target, {ms, "", now}});
+      estimator.observe(fleet, readings, {}, {}, now);
+    }
+    const Fleet estimated = estimator.applyTo(fleet);
+    return LinkTable(estimated).latencyMs("a", to);
+  }
+
+  Fleet fleet = fleetOf(R"(nodes:
+- {name: a, cpu: 4, memory: 4Gi, power: {watts: [10, 20]}}
+- {name: b, cpu: 4, memory: 4Gi, power: {watts: [10, 20]}}
+- {name: c, cpu: 4, memory: 4Gi, power: {watts: [10, 20]}}
+links: [{between: [a, b], latencyMs: 30}, {between: [a, vault], unreachable: true}])");
+  FleetEstimator estimator{{}};
+  Instant now;
+};
+
+TEST_F(Estimating, OurOwnTasksAreNotBackground) {
+  EXPECT_DOUBLE_EQ(see({.cpu = 0.25}).background.cpu, 1);
+  EXPECT_DOUBLE_EQ(see({.cpu = 0.75}, 2).background.cpu, 1);
+  EXPECT_DOUBLE_EQ(see({.cpu = 0.85}, 2).background.cpu, 1) << "within the tolerance";
+  EXPECT_DOUBLE_EQ(see({.cpu = 0.75}, 0, 5).background.cpu, 1) << "readings lag behind tasks that have left";
+  EXPECT_DOUBLE_EQ(see({.cpu = 0.75}).background.cpu, 3);
+}
+
+TEST_F(Estimating, AMissingReadingOrOneSpikeChangesNothing) {
+  const Node busy = see({.cpu = 0.75, .watts = 35});
+  EXPECT_EQ(see({}), busy);
+  EXPECT_EQ(see({.cpu = 0, .watts = 1}, 0, 1), busy);
+}
+
+TEST_F(Estimating, AMeterCorrectsIdleAndSlopeApart) {
+  EXPECT_THAT(see({.cpu = 0, .watts = 12}).power.watts, ElementsAre(12, 24));
+  EXPECT_THAT(see({.cpu = 0.5, .watts = 32}, 2).power.watts, ElementsAre(12, DoubleNear(52, 1e-9)));
+  EXPECT_THAT(see({.cpu = 0, .watts = 12}).power.watts, ElementsAre(12, DoubleNear(52, 1e-9)))
+      << "emptying it hides nothing";
+  fleet.nodes[0].power.watts = {12, 50};
+  EXPECT_THAT(see({}).power.watts, ElementsAre(12, 50)) << "a new declared curve starts afresh";
+}
+
+TEST_F(Estimating, WattsThatRunAheadOfTheCpuReadingTeachNothing) {
+  see({.cpu = 0, .watts = 10});
+  EXPECT_THAT(see({.cpu = 0.2, .watts = 19}, 4, 3).power.watts, ElementsAre(10, 20));
+}
+
+TEST_F(Estimating, ProcessorWattsOnlyRaiseACurveAndAnAbsurdMeterIsRefused) {
+  EXPECT_THAT(see({.cpu = 0, .cpuWatts = 2}).power.watts, ElementsAre(10, 20));
+  EXPECT_THAT(see({.cpu = 0, .watts = 0.1}).power.watts, ElementsAre(10, 20));
+  EXPECT_THAT(estimator.powerObjections().at("a"), HasSubstr("absurd"));
+  EXPECT_THAT(see({.cpu = 0, .cpuWatts = 30}).power.watts, ElementsAre(30, 60));
+}
+
+TEST_F(Estimating, ANodeIsDownAfterAGraceAndUntilItIsSeenAgain) {
+  EXPECT_FALSE(see({.up = 0}, 0, 1).down);
+  EXPECT_TRUE(see({.up = 0}, 0, 1).down);
+  EXPECT_TRUE(see({.watts = 10}).down);
+  FleetEstimator restarted({});
+  const Value saved = estimator.save();
+  restarted.restore(Field(saved, ""));
+  EXPECT_TRUE(restarted.applyTo(fleet).nodes[0].down);
+  EXPECT_FALSE(see({.up = 1}, 0, 1).down);
+}
+
+TEST_F(Estimating, ALinkNeverLooksBetterForWantOfAProbe) {
+  EXPECT_EQ(probe({{"b", kUnreachable}}, "b"), 30) << "a prober that reaches nothing proves nothing";
+  EXPECT_EQ(probe({{"b", 2}}, "b"), 2);
+  EXPECT_EQ(probe({{"b", 2}}, "c"), 30) << "the default does not fall";
+  EXPECT_EQ(probe({{"b", 80}}, "c"), 80);
+  EXPECT_EQ(probe({}, "b"), 80);
+  EXPECT_EQ(probe({{"b", kUnreachable}}, "b"), kUnreachable);
+  EXPECT_EQ(probe({}, "b"), kUnreachable);
+  EXPECT_EQ(probe({{"vault", 1}}, "vault"), kUnreachable) << "declared so";
+}
+
+}  // namespace
+}  // namespace wattshed

@@ -1,0 +1,1 @@
+wattshed_test(net SOURCES net_test.cpp)

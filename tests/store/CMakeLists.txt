@@ -1,0 +1,1 @@
+wattshed_test(store SOURCES sqlite_store_test.cpp)
