@@ -81,7 +81,8 @@ bool repeatsSetback(const JobView& job, const Assignments& candidate, Now now) {
   });
 }
 
-double reluctance(const JobView& job, Trigger trigger, Now now) {
+double reluctance(const JobView& job, const JobMemory& memory, Trigger trigger, Now now) {
+  if (now.at - memory.placedAt < Seconds(kHour)) return 1;
   const auto moves =
       std::ranges::count_if(job.placement()->history.movedAt, [&](double time) { return isWithin(time, kDay, now); });
   return (1 + static_cast<double>(moves) / kMovesThatDoubleTheHurdle) *

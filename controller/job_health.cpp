@@ -71,7 +71,7 @@ ThroughputVerdict judgeThroughput(const JobView& job, bool lagGrows) {
   }
   verdict.inBreach = verdict.fallsShort && throughput < least;
   const bool inputKnown = seen.offeredLoad || pressed;
-  verdict.healthy = throughput >= job.policy.recoveryThreshold * least || (inputKnown && !verdict.fallsShort);
+  verdict.healthy = inputKnown ? !verdict.fallsShort : throughput >= job.policy.recoveryThreshold * least;
   return verdict;
 }
 

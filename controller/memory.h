@@ -48,6 +48,7 @@ struct JobMemory {
   /// The placement last seen, and since when its tasks have been in place, if they moved there.
   std::shared_ptr<const JobRecord> seen{};
   std::optional<Instant> movedAt{};
+  /// When it was first placed; after a restart, when it last was.
   Instant placedAt{};
 
   Streak fallingShort{};

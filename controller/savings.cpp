@@ -38,7 +38,7 @@ double restartWatts(const Board& before, const Board& after, std::size_t job) {
   return watts * (before.job(job).policy.moveDowntime / before.job(job).policy.paybackTime);
 }
 
-Appraisal appraise(const Board& before, const Board& after, const Step& step) {
+Appraisal appraise(const Board& before, const Board& after, const Step& step, const Memory& memory) {
   const std::size_t job = before.indexOf(step.job);
   const JobView& view = before.job(job);
   const double ownWatts = std::max(before.wattsOf(job), after.wattsOf(job));
@@ -46,7 +46,7 @@ Appraisal appraise(const Board& before, const Board& after, const Step& step) {
   const double isMs = after.checkAlone(job).latencyMs;
   Appraisal result{before.cost().watts - after.cost().watts,
                    std::max(view.policy.minGain * ownWatts, restartWatts(before, after, job))};
-  result.hurdleWatts *= reluctance(view, step.cause.trigger, before.situation().now);
+  result.hurdleWatts *= reluctance(view, memory.jobs.at(step.job), step.cause.trigger, before.situation().now);
   result.summary = fmt::format("{} {:.1f} W", result.savedWatts < 0 ? "costs" : "saves", std::abs(result.savedWatts));
   if (std::abs(isMs - wasMs) >= 0.05) result.summary += fmt::format(", latency {:.1f} ms to {:.1f} ms", wasMs, isMs);
 
@@ -82,14 +82,14 @@ struct Candidate {
 };
 
 /// Every start of an ordered plan is feasible too, so the plan ends where its surplus is greatest.
-Candidate bestStart(Board board, const std::vector<Step>& steps) {
+Candidate bestStart(Board board, const std::vector<Step>& steps, const Memory& memory) {
   Candidate best;
   Candidate running;
   Appraisal total;
   for (const Step& step : steps) {
     Board after = board;
     after.apply(step);
-    const Appraisal appraisal = appraise(board, after, step);
+    const Appraisal appraisal = appraise(board, after, step, memory);
     running.steps.emplace_back(step).cause.text += "; this move " + appraisal.summary;
     running.surplus += appraisal.surplus;
     if (running.surplus > best.surplus) best = running;
@@ -121,7 +121,7 @@ Candidate planTogether(Agenda& agenda, const Board& board, const std::vector<std
   if (!found.complete()) return {};
   for (Step& step : found.steps) step.cause = *agenda.memory.jobs.at(step.job).review;
   Board scratch = board;
-  return bestStart(board, orderSteps(scratch, std::move(found.steps)));
+  return bestStart(board, orderSteps(scratch, std::move(found.steps)), agenda.memory);
 }
 
 Candidate planOneByOne(Agenda& agenda, const std::vector<std::size_t>& jobs) {

@@ -8,6 +8,7 @@ namespace {
 
 constexpr Seconds kMemory{900};
 constexpr double kSamplesToLearn = 3;
+constexpr double kCostJump = 1.25;
 /// A steady rise is followed this far: for telling that a node is about to overflow, and for sizing tasks.
 constexpr Seconds kWarningTime{600};
 constexpr Seconds kPlanningTime{3600};
@@ -44,12 +45,18 @@ std::optional<Reading> sinkThroughput(const JobSpec& job, const JobReadings& rea
 
 bool Demand::anyLearned() const { return std::ranges::any_of(operators, &OperatorDemand::learned); }
 
-void DemandEstimator::Totals::add(const OperatorReadings& readings, double cpu, double throughput) {
+void DemandEstimator::Totals::add(const OperatorReadings& readings, double cpu, double throughput, bool heldBack) {
   // A source has no input but what it emits.
   const auto& tuples = readings.inputRate && readings.inputRate->value > 0 ? readings.inputRate : readings.outputRate;
   const Instant at = readings.busy->takenAt;
   if (!tuples || tuples->value <= 0 || throughput <= 0 || (latest && at - *latest < Seconds(0.09))) return;
-  const double fade = latest ? std::exp(-std::min(at - *latest, kMemory) / kMemory) : 1;
+  double fade = latest ? std::exp(-std::min(at - *latest, kMemory) / kMemory) : 1;
+  // Tasks on an overloaded node count waiting as work. So samples under backpressure are upper bounds: they serve until
+  // there are better ones, and of them the lowest count.
+  const double change = cpuSeconds > 0 ? cpu / tuples->value / (cpuSeconds / input) : 1;
+  if (heldBack && samples == kSamplesToLearn && (!provisional || change > kCostJump)) return;
+  if (provisional && (!heldBack || change < 1 / kCostJump)) fade = 0;
+  provisional = heldBack;
   for (double* sum : {&cpuSeconds, &input, &sinkTuples, &output, &inputWithOutput}) *sum *= fade;
   latest = at;
   samples = std::min(samples + 1, kSamplesToLearn);
@@ -75,10 +82,8 @@ void DemandEstimator::observe(const JobSpec& job, const Assignments& running, co
     if (seen == readings.operators.end() || !seen->second.busy || nodes == running.end()) continue;
     Totals& totals = operators_[op.name];
     totals.usedCpu = cpuPerTask(seen->second.busy->value, nodes->second, fleet);
-    // Tasks on an overloaded node count their wait as work. That is better than knowing nothing, and no more.
-    const bool telling = !settling && (!heldBack || totals.samples < kSamplesToLearn);
-    if (totals.usedCpu && throughput && telling) {
-      totals.add(seen->second, *totals.usedCpu * static_cast<double>(nodes->second.size()), throughput->value);
+    if (totals.usedCpu && throughput && !settling) {
+      totals.add(seen->second, *totals.usedCpu * static_cast<double>(nodes->second.size()), throughput->value, heldBack);
     }
   }
 
@@ -119,7 +124,7 @@ Value DemandEstimator::save() const {
                                     {"input", totals.input},
                                     {"sinkTuples", totals.sinkTuples},
                                     {"output", totals.output},
-                                    {"inputWithOutput", totals.inputWithOutput}}));
+                                    {"inputWithOutput", totals.inputWithOutput}, {"provisional", totals.provisional}}));
   }
   if (operators.children().empty()) return {};
   return Value::map({{"operators", operators}, {"load", load_.now()}});
@@ -130,7 +135,7 @@ DemandEstimator DemandEstimator::restored(const Field& saved) {
   for (const Field& entry : saved["operators"].entries()) {
     const auto sum = [&](std::string_view name) { return entry[name].number(0, HUGE_VAL); };
     estimator.operators_[entry.key()] = {kSamplesToLearn,   sum("cpuSeconds"), sum("input"),
-                                         sum("sinkTuples"), sum("output"),     sum("inputWithOutput")};
+                                         sum("sinkTuples"), sum("output"),     sum("inputWithOutput"), entry["provisional"].flag()};
   }
   if (const auto load = saved.find("load")) estimator.load_.restore(load->number(0, HUGE_VAL));
   return estimator;

@@ -52,10 +52,12 @@ class DemandEstimator {
     double sinkTuples = 0;
     double output = 0;
     double inputWithOutput = 0;
+    /// All were taken under backpressure.
+    bool provisional = false;
     std::optional<Instant> latest{};
     std::optional<double> usedCpu{};
 
-    void add(const OperatorReadings& readings, double cpu, double throughput);
+    void add(const OperatorReadings& readings, double cpu, double throughput, bool heldBack);
   };
 
   std::map<std::string, Totals> operators_;

@@ -87,7 +87,7 @@ TEST(Simulation, AtNightItDrawsLessThanThePapersRule) {
 }
 
 TEST(Simulation, ALostNodeIsAnEvacuation) {
-  const PolicyResult wattshed = resultsOf("duration: 1h\nnodeLosses: [{at: 30m, for: 10m, node: rpi1}]")[1];
+  const PolicyResult wattshed = resultsOf("duration: 1h\npeakFill: 0.2\nnodeLosses: [{at: 30m, for: 10m, node: rpi2}, {at: 30m, for: 10m, node: nano1}]")[1];
   EXPECT_EQ(wattshed.evacuations, 1);
   EXPECT_GT(wattshed.underThreshold, Seconds(30));
   EXPECT_LT(wattshed.underThreshold, Seconds(180));

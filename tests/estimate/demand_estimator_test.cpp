@@ -54,6 +54,12 @@ TEST_F(Learning, WaitingOnAnOverloadedNodeIsNotLearnedAsWork) {
   EXPECT_NEAR(see(50, 100, 40, true, 3).operators[0].expectedCpu, 0.2, 1e-9);
 }
 
+TEST_F(Learning, WhatWasLearnedUnderOverloadGivesWayAtOnce) {
+  EXPECT_NEAR(see(50, 100, 40, true, 3).operators[0].expectedCpu, 0.6, 1e-9);
+  EXPECT_NEAR(see(50, 100, 1, true, 2).operators[0].expectedCpu, 0.4, 1e-9);
+  EXPECT_NEAR(see(100, 100, 1).operators[0].expectedCpu, 0.2, 1e-9);
+}
+
 TEST_F(Learning, AJumpIsFollowedAtOnceAndThePeakIsRemembered) {
   see(100, 100, 10);
   EXPECT_NEAR(see(300, 300, 2).operators[0].expectedCpu, 0.6, 1e-9);
