@@ -38,10 +38,8 @@ void readPreviousPlan(const Arguments& arguments, PlanningInput& input) {
   const Value document = parseDocument(readInput(path), inputName(path));
   for (const std::string& warning : applyPreviousPlan(Field(document, inputName(path)), input.requests))
     fmt::print(stderr, "wattshed: warning: {}\n", warning);
-  // These ask for another bound than the remembered one.
-  for (JobRequest& request : input.requests) {
-    if (request.starved || arguments.has("--weights")) request.latencyBoundMs.reset();
-  }
+  if (!arguments.has("--weights")) return;
+  for (JobRequest& request : input.requests) request.latencyBoundMs.reset();
 }
 
 int complain(const Plan& plan, const PlanningInput& input) {

@@ -53,7 +53,7 @@ void printPlan(const Plan& plan, const PlanningInput& input) {
       operators.add({job.id(), op.name, nodesWithCounts(plan.jobs[i].assignments.at(op.name))});
     const auto most = job.spec.maxLatencyMs ? job.spec.maxLatencyMs : plan.jobs[i].latencyBoundMs;
     const bool over = most && plan.jobs[i].latencyMs > *most + 1e-6;
-    jobs.add({job.id(), std::to_string(job.spec.taskCount()), input.requests[i].starved ? "performance" : "energy",
+    jobs.add({job.id(), std::to_string(job.spec.taskCount()), input.requests[i].mode(),
               fmt::format("{:.1f} ms", plan.jobs[i].latencyMs),
               most ? fmt::format("{:g} ms{}{}", *most, job.spec.maxLatencyMs ? "" : " (from powerstorm)",
                                  over ? " (exceeded)" : "")

@@ -9,7 +9,10 @@
 namespace wattshed {
 namespace {
 
-constexpr int kMostSearches = 30;
+constexpr int kMostSearches = 26;
+/// The search for the least latency is the hardest, and no other can make up for it.
+constexpr int kSharesOfFastest = 7;
+constexpr int kShares = kMostSearches - 1 + kSharesOfFastest;
 /// Latencies and watts that differ by less are the same point.
 constexpr double kResolution = 1e-4;
 
@@ -23,6 +26,13 @@ struct Interval {
     return std::pair(widthMs(), fromMs) < std::pair(other.widthMs(), other.fromMs);
   }
 };
+
+SearchOptions withShares(SearchOptions options, int shares) {
+  options.strategy = Strategy::Optimize;
+  options.budget = options.budget / kShares * shares;
+  if (options.workLimit) options.workLimit = *options.workLimit / kShares * static_cast<std::uint64_t>(shares);
+  return options;
+}
 
 /// Drops each plan that another matches in both watts and latency.
 std::vector<Plan> undominated(std::vector<Plan> plans) {
@@ -41,18 +51,14 @@ std::vector<Plan> undominated(std::vector<Plan> plans) {
 
 std::vector<Plan> paretoFront(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
   const optimize::Effort clock(options.budget, options.workLimit);
-  SearchOptions each = options;
-  each.strategy = Strategy::Optimize;
-  each.budget /= kMostSearches;
-  if (each.workLimit) *each.workLimit /= kMostSearches;
   std::vector<JobRequest> bounded(requests.begin(), requests.end());
   std::vector<Plan> plans;
-  const auto latencyUnder = [&](double boundMs) {
+  const auto latencyUnder = [&](double boundMs, int shares = 1) {
     for (JobRequest& request : bounded) {
       request.job.spec.maxLatencyMs.reset();
       request.latencyBoundMs = boundMs;
     }
-    Plan& plan = plans.emplace_back(makePlan(fleet, bounded, each));
+    Plan& plan = plans.emplace_back(makePlan(fleet, bounded, withShares(options, shares)));
     const double foundMs = plan.worstLatencyMs();
     if (plan.meetsLatencyBounds()) return foundMs;
     // It is still a point, under a looser bound than was tried, for which only the first plan's lower bound holds.
@@ -64,7 +70,7 @@ std::vector<Plan> paretoFront(const Fleet& fleet, std::span<const JobRequest> re
   const double slowestMs = latencyUnder(HUGE_VAL);
   if (!plans.back().complete()) return plans;
   // Under a bound of 0 every job is as fast as it can be, though only the slowest has to be.
-  const double fastestMs = latencyUnder(0);
+  const double fastestMs = latencyUnder(0, kSharesOfFastest);
   latencyUnder(fastestMs);
 
   // Wide intervals are halved, for an even spread; narrow ones are walked down point by point, to miss none.

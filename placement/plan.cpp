@@ -86,8 +86,9 @@ Value writePlan(const Plan& plan, const Fleet& fleet, std::span<const JobRequest
       entry.set("proven", obstacle->proven);
       unplaced.push(std::move(entry));
     } else {
-      entry.set("mode", requests[i].starved ? "performance" : "energy");
+      entry.set("mode", requests[i].mode());
       entry.set("latencyMs", rounded(planned.latencyMs));
+      entry.set("maxLatencyMs", job.spec.maxLatencyMs);
       entry.set("latencyBoundMs", rounded(planned.latencyBoundMs, kBoundDecimals));
       if (planned.missesLatencyBound) entry.set("missesLatencyBound", true);
       entry.set("assignments", writeAssignments(job.spec, planned.assignments));

@@ -16,6 +16,12 @@ bool hasTheSameTasks(const JobSpec& job, const Assignments& assignments) {
          });
 }
 
+bool derivedForTheSameJob(const Field& placement, const JobRequest& request) {
+  const auto mode = placement.find("mode");
+  return !placement.find("maxLatencyMs") && (!mode || mode->text() == request.mode()) &&
+         hasTheSameTasks(request.job.spec, request.current);
+}
+
 }  // namespace
 
 std::vector<std::string> applyPreviousPlan(const Field& plan, std::span<JobRequest> requests) {
@@ -42,8 +48,7 @@ std::vector<std::string> applyPreviousPlan(const Field& plan, std::span<JobReque
     request.current = std::move(assignments);
     const auto bound = placement.find("latencyBoundMs");
     const double boundMs = bound ? bound->number() : HUGE_VAL;
-    if ((bound || boundsAreKnown) && hasTheSameTasks(request.job.spec, request.current))
-      request.latencyBoundMs = boundMs;
+    if ((bound || boundsAreKnown) && derivedForTheSameJob(placement, request)) request.latencyBoundMs = boundMs;
   }
   return warnings;
 }

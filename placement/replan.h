@@ -5,8 +5,8 @@
 
 namespace wattshed {
 
-/// Reads what `writePlan` wrote into the requests' `current` and `latencyBoundMs`. A job keeps its bound only if it
-/// still has the same tasks. Returns a warning for each job of the plan that is not among the requests.
+/// Reads what `writePlan` wrote into the requests' `current` and `latencyBoundMs`. A job keeps a derived bound only if
+/// it still has the same tasks and mode. Returns a warning for each job of the plan that is not among the requests.
 std::vector<std::string> applyPreviousPlan(const Field& plan, std::span<JobRequest> requests);
 /// The same from a plan in hand, which was made for these requests.
 void applyPreviousPlan(const Plan& plan, std::span<JobRequest> requests);

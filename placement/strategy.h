@@ -34,10 +34,12 @@ struct JobRequest {
   /// A bound remembered from earlier; infinity for none. `optimize` holds the job to its maxLatencyMs, else to this,
   /// else to the latency that `powerstorm` gives it, if that can place it.
   std::optional<double> latencyBoundMs{};
+
+  const char* mode() const { return starved ? "performance" : "energy"; }
 };
 
-/// Roughly, on one core of a current server.
-constexpr std::uint64_t kWorkPerMillisecond = 50'000;
+/// Roughly, on one core of a current server, for tens of nodes; a thousand nodes get through half as much.
+constexpr std::uint64_t kWorkPerMillisecond = 30'000;
 
 /// Each thread keeps a copy of the search's state, and more than this many find little more.
 constexpr int kMostDefaultThreads = 16;

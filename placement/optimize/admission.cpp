@@ -23,13 +23,15 @@ class Admission {
 
   Solution run(const Solution& greedy) {
     std::vector<JobId> jobs = byPriority(instance_);
-    if (admitTogether(jobs, 0)) return finish();
-    std::erase_if(jobs, [&](JobId job) {
+    bool seated = seatTogether(jobs);
+    if (seated && state_.score().faults == 0) return finish();
+    const std::size_t hopeless = std::erase_if(jobs, [&](JobId job) {
       const std::size_t index = instance_.jobs[job].index;
       solution_[index].obstacle = proveJobCannotFit(problem_, problem_.jobs[index]);
       return solution_[index].obstacle.has_value();
     });
-    if (admitTogether(jobs, jobs.size() == 1 ? 1 : 0.5)) return finish();
+    if (hopeless > 0) seated = seatTogether(jobs);
+    if (seated && makeRoom(jobs.size() == 1 ? 1 : 0.5)) return finish();
     state_.reset(Seating(homes_.size(), kNoNode), goal_);
     for (const JobId job : jobs) admitNext(job, jobs.size() > 1);
     if (!greedy.empty() && placesMore(greedy, jobs)) return greedy;
@@ -37,14 +39,14 @@ class Admission {
   }
 
  private:
-  bool admitTogether(const std::vector<JobId>& jobs, double share) {
+  bool seatTogether(const std::vector<JobId>& jobs) {
     state_.reset(Seating(homes_.size(), kNoNode), goal_);
-    return std::ranges::all_of(jobs, [&](JobId job) { return seatJob(state_, job, homes_, true); }) && makeRoom(share);
+    return std::ranges::all_of(jobs, [&](JobId job) { return seatJob(state_, job, homes_); });
   }
 
   void admitNext(JobId job, bool maySearch) {
     const Seating before = state_.seating();
-    const bool seated = seatJob(state_, job, homes_, true);
+    const bool seated = seatJob(state_, job, homes_);
     const Seating tried = state_.seating();
     if (seated && makeRoom(maySearch ? 0.3 : 0)) return;
     state_.reset(before, goal_);

@@ -48,15 +48,15 @@ std::vector<TaskId> troubledTasks(const State& state, const std::vector<TaskId>&
   return tasks;
 }
 
-/// Factors on the prices of limits, which rise for as long as a limit is broken. A schedule cannot know what price is
-/// enough: that depends on whether some node must be woken, and on which.
+/// Factors on the prices of limits, which rise while a limit is broken and fall while it holds. That keeps the search
+/// near the limits, where the best seatings are; no schedule can know the price that does so.
 struct Insistence {
   double overload = 1;
   double strain = 1;
 
   void follow(const State& state) {
     const auto next = [](double factor, bool broken) {
-      return std::clamp(broken ? factor * 1.4 : factor / 1.2, 1.0, 1e4);
+      return std::clamp(broken ? factor * 1.4 : factor / 1.2, 0.2, 1e4);
     };
     overload = next(overload, state.packing().totals().overloadedNodes > 0);
     strain = next(strain, state.score().lateJobs > 0);
@@ -92,13 +92,13 @@ Seating anneal(State& state, Scope scope, const Schedule& schedule, Effort& effo
       smoothing = next;
       state.setTariff(smoothing, schedule.tilts);
     }
+    const double temperature = schedule.temperature.at(progress);
     if (progress > schedule.insistFrom) insistence.follow(state);
     state.setPrices({schedule.overloadPrice.at(progress) * insistence.overload,
                      schedule.strainPrice.at(progress) * insistence.strain, schedule.movePrice.at(progress),
                      schedule.latencyPrice});
     if (smoothing == 0) record.start();
     if (schedule.untilValid) scope.tasks = troubledTasks(state, all, random);
-    const double temperature = schedule.temperature.at(progress);
     while (state.work() - start < stretch) {
       if (!moves.attempt(temperature)) continue;
       record.noteKeptMove();

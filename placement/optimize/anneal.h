@@ -26,7 +26,7 @@ struct Schedule {
   Ramp strainPrice{};
   Ramp movePrice{};
   double latencyPrice = 0;
-  /// The progress from which the prices of broken limits rise beyond their ramps.
+  /// The progress from which the prices of limits also follow whether they are broken.
   double insistFrom = 1;
   /// The progress between which the tariff turns from the tilted envelope into the truth.
   double smoothUntil = 0;

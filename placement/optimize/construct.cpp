@@ -33,11 +33,12 @@ NodeId cheapestNode(State& state, TaskId task) {
   return best;
 }
 
-bool seatTheRest(State& state, JobId id) {
+bool seatTheRest(State& state, JobId id, Sacrifice sacrifice) {
   const Instance::Job& job = state.instance().jobs[id];
-  // Room comes before latency, and both before watts.
   const double price = prohibitive(state.instance());
-  state.setPrices({.overload = 100 * price, .strain = price, .move = state.instance().wattsRange});
+  state.setPrices({.overload = sacrifice == Sacrifice::Room ? price : 100 * price,
+                   .strain = sacrifice == Sacrifice::Room ? 100 * price : price,
+                   .move = state.instance().wattsRange});
   state.remeasure(id);
   for (TaskId task = job.first; task < job.end; ++task) {
     if (state.seating()[task] != kNoNode) continue;
@@ -50,16 +51,16 @@ bool seatTheRest(State& state, JobId id) {
 
 }  // namespace
 
-bool seatJob(State& state, JobId job, const Seating& wanted, bool needsRoom) {
-  seatAsWanted(state, state.instance().jobs[job], wanted, needsRoom);
-  return seatTheRest(state, job);
+bool seatJob(State& state, JobId job, const Seating& wanted) {
+  seatAsWanted(state, state.instance().jobs[job], wanted, true);
+  return seatTheRest(state, job, Sacrifice::Latency);
 }
 
-std::optional<Candidate> seatAll(State& state, const Seating& wanted, const Goal& goal) {
+std::optional<Candidate> seatAll(State& state, const Seating& wanted, const Goal& goal, Sacrifice sacrifice) {
   state.reset(Seating(wanted.size(), kNoNode), goal);
   for (const Instance::Job& job : state.instance().jobs) seatAsWanted(state, job, wanted, false);
   for (JobId job = 0; job < state.instance().jobs.size(); ++job) {
-    if (!seatTheRest(state, job)) return std::nullopt;
+    if (!seatTheRest(state, job, sacrifice)) return std::nullopt;
   }
   return state.candidate();
 }

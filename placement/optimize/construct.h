@@ -5,11 +5,15 @@
 
 namespace wattshed::optimize {
 
-/// Seats a job that has no node yet: pinned tasks at home, others where `wanted` has them if they are accepted there
-/// (and, with `needsRoom`, fit), and the rest wherever they add least. False if some task is accepted nowhere.
-bool seatJob(State& state, JobId job, const Seating& wanted, bool needsRoom);
+/// What a task gives up first where no node has both.
+enum class Sacrifice : std::uint8_t { Latency, Room };
 
-/// The same for all jobs, from an empty state; every wanted node is taken before any is chosen.
-std::optional<Candidate> seatAll(State& state, const Seating& wanted, const Goal& goal);
+/// Seats a job that has no node yet: pinned tasks at home, others where `wanted` has them if they are accepted there
+/// and fit, and the rest wherever they add least. False if some task is accepted nowhere.
+bool seatJob(State& state, JobId job, const Seating& wanted);
+
+/// The same for all jobs, from an empty state; but tasks take their wanted nodes, fit or not, before any is chosen.
+std::optional<Candidate> seatAll(State& state, const Seating& wanted, const Goal& goal,
+                                 Sacrifice sacrifice = Sacrifice::Latency);
 
 }  // namespace wattshed::optimize

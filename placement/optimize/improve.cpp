@@ -1,7 +1,10 @@
 #include "placement/optimize/improve.h"
 
+#include <atomic>
 #include <future>
-#include <numeric>
+
+#include "placement/optimize/rebuild.h"
+#include "placement/optimize/schedules.h"
 
 namespace wattshed::optimize {
 namespace {
@@ -45,7 +48,6 @@ class Improver {
  private:
   bool goodEnough(const Score& score) const { return score.cost <= improvement_.goodEnough + score.tolerance(); }
   bool finished() const { return goodEnough(best_.score) || effort_.exhausted(); }
-  bool movesAreScarce() const { return static_cast<std::size_t>(goal_.maxMoves) < instance_.tasks.size() / 2; }
 
   /// Calls `work(index, effort)` for every lane, with a share of the effort that is left.
   template <typename Work>
@@ -64,76 +66,37 @@ class Improver {
     for (const Lane& lane : lanes_) effort_.charge(lane.work);
   }
 
-  /// Hot or cool, with hard limits or soft, and on an envelope that is tilted to favour other nodes each time.
-  Schedule drawSchedule(std::uint64_t work, const Seating& start, Random& random) const {
-    const double unit = instance_.taskWatts;
-    const double heat = random.magnitude(0.03, 1);
-    const double overload = random.magnitude(0.7, 5);
-    const double strain = random.magnitude(0.02, 3);
-    Schedule schedule{.work = work,
-                      .temperature = {unit * heat, unit * 0.003},
-                      .overloadPrice = {unit * overload, unit * 20},
-                      .strainPrice = {unit * strain, unit * 10},
-                      .movePrice = {goal_.moveCostWatts + unit * 1e-4, goal_.moveCostWatts + unit * 1e-4}};
-    schedule.insistFrom = 0.1 + 0.5 * random.unit();
-    if (movesAreScarce()) schedule.movePrice.first += unit * heat * random.magnitude(0.1, 5);
-    if (random.unit() > 0.6) return schedule;
-    schedule.smoothUntil = random.unit() * 0.3;
-    schedule.trueFrom = schedule.smoothUntil + 0.3;
-    const double spread = random.magnitude(0.05, 1) * unit / instance_.meanTask.cpu;
-    for (std::size_t node = 0; node < instance_.hosts.size(); ++node)
-      schedule.tilts.push_back(spread * (random.unit() - 0.5));
-    if (random.unit() < 0.5) schedule.tilts[random.among(start)] += 3 * unit / instance_.meanTask.cpu;
-    if (random.unit() < 0.5) schedule.tilts[random.below(schedule.tilts.size())] -= 2 * unit / instance_.meanTask.cpu;
-    return schedule;
-  }
-
-  /// Never breaks a limit, and so always ends with a valid seating.
-  Schedule safeSchedule(std::uint64_t work, bool thorough) const {
-    const double unit = instance_.taskWatts;
-    const double hard = prohibitive(instance_);
-    const double move = goal_.moveCostWatts + unit * 1e-4;
-    Schedule schedule{.work = work,
-                      .temperature = {unit * (thorough ? 0.1 : 0.01), unit * 0.002},
-                      .overloadPrice = {hard, hard},
-                      .strainPrice = {hard, hard},
-                      .movePrice = {move + (movesAreScarce() ? unit : 0), move}};
-    if (thorough && !movesAreScarce()) {
-      schedule.smoothUntil = 0.4;
-      schedule.trueFrom = 0.7;
-    }
-    return schedule;
-  }
-
   void runRound(Lane& lane, const Schedule& schedule, Effort& effort) const {
     lane.state.reset(lane.best.seating, goal_);
     lane.state.reset(anneal(lane.state, Scope(lane.state), schedule, effort, lane.random), goal_);
     lane.best.improveTo(lane.state.candidate());
-    effort.charge(1 + 3 * instance_.tasks.size());
+    effort.charge(50 + 3 * instance_.tasks.size() + instance_.hosts.size());
+  }
+
+  /// One lane's rounds, until they stall. `solved` tells the other lanes that no more are needed.
+  void runOwnRounds(Lane& lane, bool startsCold, Effort& effort, std::atomic<bool>& solved) const {
+    const std::size_t tasks = instance_.tasks.size();
+    const std::size_t nodes = std::min<std::size_t>(instance_.hosts.size(), 50);
+    const std::uint64_t work = 120 * tasks * nodes;
+    const std::size_t patience = std::min<std::size_t>(8 + tasks * tasks, 200);
+    lane.best = best_;
+    Effort first = effort.part(0.3);
+    runRound(lane, safeSchedule(instance_, goal_, work / 2, !startsCold), first);
+    for (std::size_t round = 0, lastGain = 0; round <= 2 * lastGain + patience; ++round) {
+      // Under a work limit, what one lane does must not depend on how fast another is.
+      if (goodEnough(lane.best.score)) solved = true;
+      if (goodEnough(lane.best.score) || (solved && effort.timed()) || effort.exhausted()) break;
+      const Score before = lane.best.score;
+      runRound(lane, drawSchedule(instance_, goal_, work, lane.best.seating, lane.random), effort);
+      if (lane.best.score.cost < before.cost - before.tolerance()) lastGain = round;
+    }
   }
 
   void runSeparateRounds() {
-    const std::size_t tasks = instance_.tasks.size();
-    const std::size_t nodes = std::min<std::size_t>(instance_.hosts.size(), 50);
-    const auto work = static_cast<std::uint64_t>(100) * tasks * nodes;
-    const int roundsPerBatch = static_cast<int>(4);
-    const std::size_t patience = std::min<std::size_t>(2 + tasks, 24);
-    for (std::size_t batch = 0, lastGain = 0; batch <= 2 * lastGain + patience && !finished(); ++batch) {
-      inEveryLane(1, [&](std::size_t index, Effort& effort) {
-        Lane& lane = lanes_[index];
-        lane.best = best_;
-        if (batch == 0) {
-          Effort first = effort.part(0.3);
-          runRound(lane, safeSchedule(work / 2, index > 0), first);
-        }
-        for (int round = 0; round < roundsPerBatch && !effort.exhausted() && !goodEnough(lane.best.score); ++round)
-          runRound(lane, drawSchedule(work, lane.best.seating, lane.random), effort);
-      });
-      const Score before = best_.score;
-      for (const Lane& lane : lanes_) best_.improveTo(lane.best);
-      if (best_.score.cost < before.cost - before.tolerance()) lastGain = batch;
-      if (effort_.lane(1, lanes_.size()).exhausted()) break;
-    }
+    if (finished()) return;
+    std::atomic<bool> solved = false;
+    inEveryLane(1, [&](std::size_t index, Effort& effort) { runOwnRounds(lanes_[index], index == 0, effort, solved); });
+    for (const Lane& lane : lanes_) best_.improveTo(lane.best);
   }
 
   /// By node, its lane: equal numbers of tasks, in rings around a node drawn at random.
@@ -198,14 +161,18 @@ class Improver {
   }
 
   void runSharedRounds() {
-    const int kStretches = static_cast<int>(24);
+    constexpr int kStretches = 24;
     const std::size_t tasks = instance_.tasks.size();
     for (std::uint64_t work = 20'000 * tasks; !finished(); work *= 2) {
-      Schedule schedule = safeSchedule(work / kStretches / lanes_.size(), true);
+      Schedule schedule = safeSchedule(instance_, goal_, work / kStretches / lanes_.size(), true);
       Seating seating = best_.seating;
       for (int stretch = 0; stretch < kStretches && !effort_.exhausted(); ++stretch) {
         schedule.from = static_cast<double>(stretch) / kStretches;
         schedule.to = static_cast<double>(stretch + 1) / kStretches;
+        if (stretch % 4 == 0 && stretch > 0 && schedule.from < schedule.smoothUntil) {
+          Effort effort = effort_.part(0.03);
+          seating = rebuildTrappedJobs(state_, seating, goal_, effort, random_);
+        }
         seating = annealRegions(seating, schedule, 1.0 / (kStretches - stretch));
       }
       state_.reset(seating, goal_);
@@ -232,19 +199,8 @@ Candidate improve(State& state, Candidate start, const Improvement& improvement,
 }
 
 Candidate breakTies(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random) {
-  const Instance& instance = state.instance();
-  const double hard = prohibitive(instance);
-  // Far below any saving of watts worth having, and far above rounding errors.
-  const double faint = 1e-8 * instance.taskWatts;
-  const double move = goal.moveCostWatts + 1000 * faint;
-  const Schedule schedule{.work = 2000 + 1000 * instance.tasks.size(),
-                          .temperature = {faint / 2, faint / 200},
-                          .overloadPrice = {hard, hard},
-                          .strainPrice = {hard, hard},
-                          .movePrice = {move, move},
-                          .latencyPrice = faint / instance.typicalHopMs};
   state.reset(start.seating, goal);
-  state.reset(anneal(state, Scope(state), schedule, effort, random), goal);
+  state.reset(anneal(state, Scope(state), tieSchedule(state.instance(), goal), effort, random), goal);
   start.improveTo(state.candidate());
   return start;
 }

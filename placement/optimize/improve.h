@@ -1,7 +1,7 @@
 // From a valid seating to the best one that the effort finds.
 //
 // A small fleet gets many rounds of annealing, each with a schedule drawn at random, since no one schedule suits all
-// fleets; threads run rounds of their own and share the best. A large fleet has time for one round or few, so threads
+// fleets; threads run rounds of their own, and the best wins. A large fleet has time for one round or few, so threads
 // share that round: each takes a region of the fleet, and the regions are drawn anew many times.
 #pragma once
 

@@ -165,6 +165,10 @@ void Instance::measureWatts() {
   taskWatts = *middle * meanTask.cpu;
 }
 
+bool Instance::running() const {
+  return std::ranges::any_of(tasks, [](const Task& task) { return task.home != kNoNode; });
+}
+
 Seating Instance::homes() const {
   Seating seating;
   seating.reserve(tasks.size());

@@ -102,6 +102,8 @@ struct Instance {
   Instance& operator=(const Instance&) = delete;
 
   SiteId siteOf(NodeId node) const { return problem.network.siteOf(node); }
+  /// Whether any task has a home.
+  bool running() const;
   Seating homes() const;
   /// Jobs that the solution does not place are left without nodes.
   Seating seatingOf(const Solution& solution) const;

@@ -16,7 +16,7 @@ Moves::Moves(State& state, const Scope& scope, Random& random)
     : state_(state), instance_(state.instance()), packing_(state.packing()), scope_(scope), random_(random) {}
 
 bool Moves::attempt(double temperature) {
-  const auto kSmallWorkPerLarge = static_cast<std::uint64_t>(2);
+  constexpr std::uint64_t kSmallWorkPerLarge = 3;
   state_.charge(1);
   const TaskId task = random_.among(scope_.tasks);
   const NodeId to = drawTarget(task);
@@ -29,45 +29,53 @@ bool Moves::attempt(double temperature) {
   return kept;
 }
 
-/// Mostly near the job's other tasks, since few other nodes can meet a latency limit.
+/// Any node, that of another task of the job, or one in its site. In a large fleet few others can meet a latency limit.
 NodeId Moves::drawTarget(TaskId id) {
   const Instance::Task& task = instance_.tasks[id];
   const std::uint32_t way = random_.below(8);
   if (way == 0 && task.home != kNoNode && task.home != packing_.nodeOf(id)) return task.home;
-  if (way < 2) return random_.among(*instance_.ops[task.op].eligible);
+  const std::uint32_t anywhere = instance_.hosts.size() > 100 ? 2 : 4;
+  if (way < anywhere) return random_.among(*instance_.ops[task.op].eligible);
   const Instance::Job& job = instance_.jobs[task.job];
   const NodeId peer = packing_.nodeOf(job.first + random_.below(job.size()));
-  return way < 4 ? peer : random_.among(instance_.siteNodes[instance_.siteOf(peer)]);
+  return way < anywhere + 2 ? peer : random_.among(instance_.siteNodes[instance_.siteOf(peer)]);
 }
 
 bool Moves::attemptSmall(TaskId task, NodeId to, double allowance) {
   const std::vector<TaskId>& there = packing_.tasksOn(to);
-  const std::uint32_t way = random_.below(8);
-  if (there.empty() || way < (packing_.hasRoomFor(task, to) ? 5U : 1U)) return exchange(task, to, {}, allowance);
-  const std::array others{random_.among(there), random_.among(there)};
-  const bool two = others[0] != others[1] && instance_.tasks[others[0]].cpu + instance_.tasks[others[1]].cpu <
-                                                 instance_.tasks[task].cpu + instance_.meanTask.cpu * 0.3;
-  return exchange(task, to, std::span(others).first(two ? 2 : 1), allowance);
+  std::array sent{task, task};
+  if (there.empty() || random_.below(8) < (packing_.hasRoomFor(task, to) ? 5U : 2U))
+    return exchange(std::span(sent).first(1), {}, to, allowance);
+  const std::array taken{random_.among(there), random_.among(there)};
+  if (random_.unit() < 0.35) sent[1] = random_.among(packing_.tasksOn(packing_.nodeOf(task)));
+  const auto cpuOf = [&](TaskId id) { return instance_.tasks[id].cpu; };
+  const double sentCpu = cpuOf(task) + (sent[1] != task ? cpuOf(sent[1]) : 0);
+  const bool takesTwo = taken[0] != taken[1] && cpuOf(taken[0]) + cpuOf(taken[1]) * 0.5 < sentCpu;
+  if (!takesTwo && instance_.tasks[taken[0]].op == instance_.tasks[task].op) return renumber(task, taken[0], allowance);
+  return exchange(std::span(sent).first(sent[1] != task ? 2 : 1), std::span(taken).first(takesTwo ? 2 : 1), to,
+                  allowance);
 }
 
-/// Trades a task for some of another node's, which may be none.
-bool Moves::exchange(TaskId id, NodeId to, std::span<const TaskId> others, double allowance) {
-  const Instance::Task& task = instance_.tasks[id];
-  const NodeId from = packing_.nodeOf(id);
-  Resources sent{task.cpu, task.memory};
-  double least = state_.moveQuote(id, to) - state_.relief(id);
-  for (const TaskId other : others) {
-    const Instance::Task& traded = instance_.tasks[other];
-    if (traded.op == task.op) return renumber(id, other, allowance);
-    sent += {-traded.cpu, -traded.memory};
-    least += state_.moveQuote(other, from) - state_.relief(other);
+/// Trades tasks of one node for tasks of another, or for none.
+bool Moves::exchange(std::span<const TaskId> sent, std::span<const TaskId> taken, NodeId to, double allowance) {
+  const NodeId from = packing_.nodeOf(sent.front());
+  Resources net;
+  double least = 0;
+  for (const TaskId task : sent) {
+    net += {instance_.tasks[task].cpu, instance_.tasks[task].memory};
+    least += state_.moveQuote(task, to) - state_.relief(task);
   }
-  const int count = 1 - static_cast<int>(others.size());
+  for (const TaskId task : taken) {
+    net += {-instance_.tasks[task].cpu, -instance_.tasks[task].memory};
+    least += state_.moveQuote(task, from) - state_.relief(task);
+  }
+  const auto count = static_cast<int>(std::ssize(sent) - std::ssize(taken));
   const double price = state_.prices().overload;
-  least += packing_.quote(from, -sent.cpu, -sent.memory, -count, price) +
-           packing_.quote(to, sent.cpu, sent.memory, count, price);
+  least += packing_.quote(from, -net.cpu, -net.memory, -count, price) +
+           packing_.quote(to, net.cpu, net.memory, count, price);
   if (least > allowance) return false;
-  if (move(id, to) && std::ranges::all_of(others, [&](TaskId other) { return move(other, from); }))
+  if (std::ranges::all_of(sent, [&](TaskId task) { return move(task, to); }) &&
+      std::ranges::all_of(taken, [&](TaskId task) { return move(task, from); }))
     return state_.settle(allowance);
   state_.abandon();
   return false;

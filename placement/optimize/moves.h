@@ -1,6 +1,6 @@
-// The neighbourhood of the search. Small moves (one task, or a swap) are priced before anything changes, so most cost
-// a few multiplications. Large ones cross what small ones cannot: the cost of waking a node, and latency limits that
-// hold only if tasks move together. They get a fixed share of the work.
+// The neighbourhood of the search. Small moves (one or two tasks, for up to two in return) are priced before anything
+// changes, so most cost a few multiplications. Large ones cross what small ones cannot: the cost of waking a node, and
+// latency limits that hold only if tasks move together. They get a fixed share of the work.
 #pragma once
 
 #include <vector>
@@ -34,7 +34,7 @@ class Moves {
   bool move(TaskId task, NodeId to) { return scope_.taskIsOpen[task] != 0 && state_.move(task, to); }
 
   bool attemptSmall(TaskId task, NodeId to, double allowance);
-  bool exchange(TaskId task, NodeId to, std::span<const TaskId> others, double allowance);
+  bool exchange(std::span<const TaskId> sent, std::span<const TaskId> taken, NodeId to, double allowance);
   bool renumber(TaskId a, TaskId b, double allowance);
 
   bool attemptLarge(TaskId task, NodeId to, double allowance);

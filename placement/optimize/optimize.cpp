@@ -95,12 +95,10 @@ class Optimizer {
     };
     consider(candidateFrom(state, greedy_, goal));
     consider(candidateFrom(state, admitted_, goal));
-    const bool running = std::ranges::any_of(instance.tasks, [](const auto& task) { return task.home != kNoNode; });
-    if (running || !best) {
-      std::optional<Candidate> kept = seatAll(state, instance.homes(), goal);
-      // Only briefly: this may be hopeless, which admission can tell.
-      Effort effort = effort_.part(best ? 0.25 : 0.1);
-      if (kept) consider(repair(state, std::move(*kept), goal, effort, random_));
+    if (instance.running() || !best || !best->score.meetsLimits()) {
+      // With only a part of the effort: this may be hopeless, which admission can tell.
+      Effort effort = effort_.part(options_.repairOnly ? 0.5 : 0.25);
+      consider(repairRunning(state, goal, effort, random_));
     }
     if (!best || best->score.faults > 0) return std::nullopt;
     Effort effort = effort_.part(options_.repairOnly ? 0.8 : 0.6);
@@ -168,12 +166,11 @@ class Optimizer {
       goal.maxMoves = repaired.score.moves + static_cast<int>(std::min(*options_.maxMoves, repaired.seating.size()));
     Candidate best = rescored(state, repaired.seating, goal);
     const std::optional<Candidate> greedy = candidateFrom(state, greedy_, goal);
-    const bool greedyIsAllowed = greedy && greedy->score.moves <= goal.maxMoves;
-    // What runs now is the better start even where it draws more: the search would not find its way back.
     const double goodEnough = leastWatts + goal.moveCostWatts * repaired.score.moves;
     Effort effort = effort_.part(0.96);
+    // What runs now is the better start even where PowerStorm draws less: the search would not find its way back.
     best = improve(state, std::move(best), {goal, goodEnough, threadCount(options_.threads)}, effort, random_);
-    if (greedyIsAllowed) best.improveTo(*greedy);
+    if (greedy && greedy->score.moves <= goal.maxMoves) best.improveTo(*greedy);
     Effort rest = effort_.part(0.7);
     return breakTies(state, std::move(best), goal, rest, random_);
   }

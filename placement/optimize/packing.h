@@ -73,7 +73,7 @@ class Packing {
 
   double excess(const Resources& used, const Resources& room) const {
     // The least overload has a price too, or the search would settle just over the limits.
-    constexpr double kStep = 0.05;
+    constexpr double kStep = 0.1;
     const double over =
         std::max(used.cpu - room.cpu, 0.0) * perTask_.cpu + std::max(used.memory - room.memory, 0.0) * perTask_.memory;
     return over > 0 ? over + kStep : 0;

@@ -1,5 +1,7 @@
 #include "placement/optimize/repair.h"
 
+#include "placement/optimize/construct.h"
+
 namespace wattshed::optimize {
 namespace {
 
@@ -39,21 +41,45 @@ std::size_t troubledTaskCount(const State& state) {
   return count;
 }
 
-/// Watts hardly count: the unit is what a move costs in the first rounds.
-Schedule repairSchedule(const State& state, int round, Random& random) {
-  constexpr int kGentleRounds = 3;
-  const double unit = 100 * state.instance().taskWatts;
-  const bool gentle = round < kGentleRounds;
-  const double heat = gentle ? 0.1 : random.magnitude(0.05, 3);
-  const double firstOverloadPrice = gentle ? 3 : random.magnitude(0.5, 10);
-  const double movePrice = gentle ? 1 : random.magnitude(0.01, 1);
-  const auto growth = static_cast<std::uint64_t>(std::min(round, 12)) + 1;
-  return {.work = growth * (1000 + 150 * troubledTaskCount(state)),
-          .temperature = {unit * heat, unit * heat / 20},
-          .overloadPrice = {unit * firstOverloadPrice, unit * firstOverloadPrice * (gentle ? 100 : 20)},
-          .strainPrice = {unit * (gentle ? 1 : random.magnitude(0.1, 3)), unit * (gentle ? 30 : 3)},
-          .movePrice = {unit * movePrice, unit * movePrice},
+/// Watts hardly count in a repair; this is what a move costs in its gentle rounds.
+double repairUnit(const Instance& instance) { return 100 * instance.taskWatts; }
+
+std::uint64_t repairWork(const State& state, int round) {
+  return static_cast<std::uint64_t>(std::min(round, 12) + 1) * (1000 + 150 * troubledTaskCount(state));
+}
+
+/// Too cold for any move that does not help. It keeps jobs within their limits if they all are.
+Schedule gentleSchedule(const State& state, int round) {
+  const double unit = repairUnit(state.instance());
+  const double strain = state.score().lateJobs == 0 ? 1e4 * unit : unit;
+  return {.work = repairWork(state, round),
+          .temperature = {unit / 10, unit / 200},
+          .overloadPrice = {3 * unit, 300 * unit},
+          .strainPrice = {strain, 30 * strain},
+          .movePrice = {unit, unit},
           .untilValid = true};
+}
+
+Schedule roughSchedule(const State& state, int round, Random& random) {
+  const double unit = repairUnit(state.instance());
+  const double heat = unit * random.magnitude(0.05, 3);
+  const double overload = unit * random.magnitude(0.5, 10);
+  const double move = unit * random.magnitude(0.01, 1);
+  return {.work = repairWork(state, round),
+          .temperature = {heat, heat / 20},
+          .overloadPrice = {overload, 5 * overload},
+          .strainPrice = {unit * random.magnitude(0.1, 3), 3 * unit},
+          .movePrice = {move, move},
+          .insistFrom = 0.3,
+          .untilValid = true};
+}
+
+/// Precondition: the state is at `best`.
+void runRound(State& state, Candidate& best, Scope scope, const Schedule& schedule, const Goal& goal, Effort& effort,
+              Random& random) {
+  state.reset(anneal(state, std::move(scope), schedule, effort, random), goal);
+  best.improveTo(state.candidate());
+  effort.charge(best.seating.size());
 }
 
 /// Limits that the late jobs just meet, but for one of them, which must do a little better. Strain is a sum over
@@ -78,20 +104,35 @@ Goal fewestMoves(const Instance& instance, std::vector<double> limitsMs) {
 
 Candidate repair(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random) {
   constexpr int kPatience = 40;
+  const int gentleRounds = state.instance().running() ? 2 : 1;
   Candidate best = std::move(start);
   for (int round = 0, idle = 0; idle < kPatience && !best.score.meetsLimits() && !effort.exhausted(); ++round, ++idle) {
     state.reset(best.seating, goal);
-    if (round > 2 && round % 2 == 0 && best.score.faults == 0)
+    const bool gentle = round < gentleRounds;
+    if (!gentle && round % 2 == 0 && best.score.faults == 0)
       state.reset(best.seating, withinReach(state, goal, random));
-    const Schedule schedule = repairSchedule(state, round, random);
-    state.reset(anneal(state, round == 0 ? displacedTasks(state) : Scope(state), schedule, effort, random), goal);
-    effort.charge(3 * best.seating.size());
-    const Candidate found = state.candidate();
     const Score before = best.score;
-    if (!best.improveTo(found)) continue;
-    if (found.score.faults < before.faults || found.score.lateMs < before.lateMs - kLatencySlackMs) idle = 0;
+    const Schedule schedule = gentle ? gentleSchedule(state, round) : roughSchedule(state, round, random);
+    runRound(state, best, Scope(state), schedule, goal, effort, random);
+    if (best.score.faults < before.faults || best.score.lateMs < before.lateMs - kLatencySlackMs) idle = 0;
   }
   return best;
+}
+
+std::optional<Candidate> repairRunning(State& state, const Goal& goal, Effort& effort, Random& random) {
+  const Seating homes = state.instance().homes();
+  std::optional<Candidate> best = seatAll(state, homes, goal);
+  if (!best || best->score.meetsLimits()) return best;
+  Effort first = effort.part(0.25);
+  runRound(state, *best, displacedTasks(state), gentleSchedule(state, 0), goal, first, random);
+  if (best->score.lateJobs > 0 && !effort.exhausted()) {
+    // Where the nodes near enough are full, it is far easier to take one and then move others out of it.
+    const std::optional<Candidate> crowded = seatAll(state, homes, goal, Sacrifice::Room);
+    Effort second = effort.part(0.6);
+    if (crowded && crowded->score.lateJobs < best->score.lateJobs)
+      best->improveTo(repair(state, *crowded, goal, second, random));
+  }
+  return repair(state, std::move(*best), goal, effort, random);
 }
 
 Candidate tidy(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random) {
@@ -116,8 +157,7 @@ Candidate tidy(State& state, Candidate start, const Goal& goal, Effort& effort, 
       schedule.temperature = {move / 2, move / 20};
       schedule.overloadPrice = schedule.strainPrice = {move / 2, hard};
     }
-    state.reset(anneal(state, std::move(scope), schedule, effort, random), goal);
-    best.improveTo(state.candidate());
+    runRound(state, best, std::move(scope), schedule, goal, effort, random);
     if (last) break;
   }
   return best;

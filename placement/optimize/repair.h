@@ -9,6 +9,10 @@ namespace wattshed::optimize {
 /// worse than `start`; where a latency limit is still missed, it has the least latency found.
 Candidate repair(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random);
 
+/// From what runs now: tasks stay where they can, the others are seated, and then it is repaired. None if some task
+/// is accepted nowhere.
+std::optional<Candidate> repairRunning(State& state, const Goal& goal, Effort& effort, Random& random);
+
 /// Takes back the moves that are not needed, and then saves what watts the tasks that move anyway can save.
 /// Precondition: `start` meets the goal's limits.
 Candidate tidy(State& state, Candidate start, const Goal& goal, Effort& effort, Random& random);

@@ -8,6 +8,7 @@ State::State(const Instance& instance)
     : instance_(&instance),
       packing_(instance),
       timing_(instance),
+      changed_(instance.jobs.size(), 1),
       trialOf_(instance.tasks.size()),
       touchedAt_(instance.jobs.size()) {}
 
@@ -15,16 +16,32 @@ void State::reset(const Seating& seating, const Goal& goal) {
   moveCostWatts_ = goal.moveCostWatts;
   maxMoves_ = goal.maxMoves;
   for (TaskId task = 0; task < seating.size(); ++task) seat(task, seating[task]);
+  for (JobId job = 0; job < instance_->jobs.size(); ++job) {
+    const double before = timing_.limitMs(job);
+    timing_.setLimit(job, goal.limitsMs[job]);
+    if (timing_.limitMs(job) != before) changed_[job] = 1;
+  }
+  refresh();
+}
+
+/// Works out all totals anew, by the true tariff.
+void State::refresh() {
   packing_.reprice(0, {});
   cutJobs_ = lateJobs_ = 0;
   lateMs_ = latencyMs_ = 0;
   for (JobId job = 0; job < instance_->jobs.size(); ++job) {
-    timing_.setLimit(job, goal.limitsMs[job]);
-    timing_.measure(job, seating);
-    timing_.adopt(job);
+    if (std::exchange(changed_[job], 0) != 0) {
+      timing_.measure(job, seating());
+      timing_.adopt(job);
+    }
     count(job, 1);
   }
-  work_ += 1 + seating.size() + instance_->hosts.size();
+}
+
+void State::seat(TaskId task, NodeId node) {
+  if (packing_.nodeOf(task) == node) return;
+  packing_.relocate(task, node);
+  changed_[instance_->tasks[task].job] = 1;
 }
 
 void State::add(TaskId task, NodeId node) {
@@ -43,6 +60,7 @@ void State::adopt(JobId job) {
   count(job, -1);
   timing_.adopt(job);
   count(job, 1);
+  changed_[job] = 0;
 }
 
 void State::count(JobId job, int sign) {
@@ -68,8 +86,7 @@ Score State::score() const {
 }
 
 Score State::fullScore() {
-  packing_.reprice(0, {});
-  for (JobId job = 0; job < instance_->jobs.size(); ++job) remeasure(job);
+  refresh();
   Score result = score();
   result.latencyMs = latencyMs_;
   return result;
@@ -182,6 +199,7 @@ bool State::settle(double allowance) {
     abandon();
     return false;
   }
+  for (const Step& step : steps_) changed_[instance_->tasks[step.task].job] = 1;
   for (const Touched& entry : touched_) {
     if (entry.needsMeasuring) adopt(entry.job);
   }

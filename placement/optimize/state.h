@@ -38,9 +38,7 @@ class State {
   void reset(const Seating& seating, const Goal& goal);
   /// Puts a task on a node, or on none, outside of any trial. The job must be remeasured before the next one, and by
   /// then have a node for all of its tasks or for none.
-  void seat(TaskId task, NodeId node) {
-    if (packing_.nodeOf(task) != node) packing_.relocate(task, node);
-  }
+  void seat(TaskId task, NodeId node);
   void remeasure(JobId job);
   /// As `seat`, for a task without a node, and leaves the job ready.
   void add(TaskId task, NodeId node);
@@ -56,7 +54,7 @@ class State {
 
   /// Precondition: the tariff is the true one.
   Score score() const;
-  /// Measures every job, and so includes the latency.
+  /// Measures every job that has changed, and so includes the latency.
   Score fullScore();
   Candidate candidate() { return {seating(), fullScore()}; }
 
@@ -112,6 +110,7 @@ class State {
   bool passesMeasuring(double allowance);
   void adopt(JobId job);
   void count(JobId job, int sign);
+  void refresh();
 
   const Instance* instance_;
   Packing packing_;
@@ -124,6 +123,8 @@ class State {
   int lateJobs_ = 0;
   double lateMs_ = 0;
   double latencyMs_ = 0;
+  /// By job: a task has moved, or its limit changed, since it was measured.
+  std::vector<std::uint8_t> changed_;
   std::uint64_t work_ = 0;
 
   std::uint64_t trial_ = 1;

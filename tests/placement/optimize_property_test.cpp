@@ -93,7 +93,7 @@ TEST(OptimizeAgainstBruteForce, ARepairMakesTheFewestMovesAndACapIsUsedBest) {
 
 TEST(OptimizeAgainstBruteForce, ABoundOutOfReachGivesTheLeastLatency) {
   int missed = 0;
-  EXPECT_TRUE(holdsForSeeds(50, [&](std::uint64_t seed) {
+  EXPECT_TRUE(holdsForSeeds(120, [&](std::uint64_t seed) {
     RandomCase drawn = tinyCase(seed);
     for (JobRequest& request : drawn.requests) request.latencyBoundMs = HUGE_VAL;
     drawn.requests.front().job.spec.maxLatencyMs = 0;

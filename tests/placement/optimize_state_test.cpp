@@ -5,6 +5,7 @@
 #include "model/checker.h"
 #include "placement/optimize/construct.h"
 #include "placement/optimize/moves.h"
+#include "placement/optimize/rebuild.h"
 #include "tests/placement/random_case.h"
 
 namespace wattshed::optimize {
@@ -109,6 +110,19 @@ int walk(int cases, double temperature, const std::function<void(Seated&)>& step
 }
 
 TEST(OptimizeState, AgreesWithTheCheckerAfterAnyMoves) { EXPECT_GT(walk(200, 5, assertAgreesWithTheChecker), 2000); }
+
+TEST(OptimizeState, RebuildingTrappedJobsBreaksNoLimit) {
+  int changed = 0;
+  walk(200, 5, [&](Seated& seated) {
+    if (!seated.state.score().meetsLimits()) return;
+    const Seating before = seated.state.seating();
+    Effort effort(Seconds(0), 1000);
+    if (rebuildTrappedJobs(seated.state, before, seated.goal, effort, seated.random) != before) ++changed;
+    RC_ASSERT(seated.state.score().meetsLimits());
+    assertAgreesWithTheChecker(seated);
+  });
+  EXPECT_GT(changed, 5);
+}
 
 TEST(OptimizeState, WhenColdNoKeptMoveAddsEnergy) {
   int kept = 0;
