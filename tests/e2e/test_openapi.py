@@ -1,0 +1,138 @@
+"""The OpenAPI document, held against the server."""
+
+import jsonschema
+import pytest
+import yaml
+
+from support.controller import Controller
+from support.lab import EXAMPLES, ROOT
+from support.manifests import FRUGAL, PAPER_2A, SPARE, documents_in, fleet, job, node
+from support.openapi import CheckedClient
+from support.waiting import wait_until
+from support.web import Stub
+
+# These last only as long as a race does.
+FLEETING = {("getReadiness", 503), ("postPlan", 429)}
+READINGS = """\
+node_hwmon_power_watt{chip="plug"} 41
+node_memory_MemTotal_bytes 100
+node_memory_MemAvailable_bytes NaN
+probe_success 1
+probe_duration_seconds 0.002
+"""
+
+
+@pytest.fixture
+def api(lab):
+    exporter = lab.keep(Stub(lambda request: (200, READINGS)))
+    targets = [{"url": exporter.url, "node": "spare", "from": "spare", "to": "frugal"},
+               {"url": exporter.url, "node": "stranger"}]
+    config = {"scrape": {"timeout": "30s", "targets": targets}, "control": {"settleTime": "0s"}}
+    return CheckedClient(Controller(lab, config=config))
+
+
+def manifest_list(*items):
+    return {"apiVersion": "v1", "kind": "List", "items": list(items)}
+
+
+def exercise_fleet(api):
+    api.call("getFleet", 404)
+    api.call("putFleet", 400, body=fleet(node("frugal", cpu=-1)))
+    assert api.call("putFleet", 201, body=fleet(SPARE)).headers["Wattshed-Result"] == "created"
+    assert api.call("putFleet", 200, body=fleet(SPARE)).headers["Wattshed-Result"] == "unchanged"
+    api.call("getFleet", 200)
+
+    reported = {"nodes": [{"name": "spare", "slots": 4, "zone": "hall", "labels": {"arch": "arm64"}}]}
+    api.call("getEngineNodes", 404, "storm")
+    api.call("putEngineNodes", 400, "storm", {"nodes": [{"slots": 4}]})
+    api.call("putEngineNodes", 201, "storm", reported)
+    api.call("putEngineNodes", 200, "storm", reported)
+    assert api.call("getEngineNodes", 200, "storm").json() == reported
+
+    for operation in ("drainNode", "uncordonNode"):
+        api.call(operation, 404, "nowhere")
+        assert api.call(operation, 200, "spare").json()["drained"] == (operation == "drainNode")
+
+
+def exercise_jobs(api):
+    for operation in ("getJob", "deleteJob", "getPlacement"):
+        api.call(operation, 404, "ads")
+    api.call("postReport", 404, "ads", {})
+    api.call("putJob", 400, "other-name", job())
+    api.call("putJob", 201, "ads", job(control={"advisory": True}))
+    api.call("putJob", 200, "ads", job(control={"advisory": True}))
+    placement = api.client.wait_until_on("spare")
+    tag = api.call("getPlacement", 200, "ads").headers["ETag"]
+    api.call("getPlacement", 304, "ads", headers={"If-None-Match": tag})
+    api.call("getPlacement", 200, "ads", headers={"If-None-Match": '"0-other"'})
+
+    api.call("postReport", 400, "ads", {"throughput": -1})
+    rates = {"inputRate": 100, "outputRate": 100, "busy": 0.4}
+    report = {"revision": placement["revision"], "assignments": placement["assignments"], "throughput": 100,
+              "offeredLoad": 100, "backpressure": False, "lag": 0, "operators": {"read": rates, "count": rates}}
+
+    def status_after_a_report():
+        api.call("postReport", 202, "ads", report)
+        return api.call("getJob", 200, "ads").json()["status"]
+
+    wait_until("learned demand", status_after_a_report, lambda status: status.get("learnedDemand"))
+
+    api.call("putJob", 201, "giant", job("giant", cpu=100))
+    api.client.wait_for_decision(job="giant", action="unplaced")
+    api.call("getPlacement", 409, "giant")
+    for operation, count in (("listJobs", 2), ("listPlacements", 1)):
+        assert len(api.call(operation, 200).json()["items"]) == count
+        assert api.call(operation, 200, query="namespace=other").json()["items"] == []
+        api.call(operation, 400, query="allNamespaces=maybe")
+    api.call("deleteJob", 204, "giant")
+
+
+def exercise_proposals(api):
+    api.client.wait_for_decision(trigger="job-removed")
+    api.call("putFleet", 200, body=fleet(SPARE, FRUGAL))
+    # The first probe of the new node may withdraw a proposal.
+    api.client.wait_rounds(1)
+    api.client.wait_for_node("spare", lambda seen: seen.get("probes"))
+    proposal = wait_until("a proposal", lambda: api.call("listProposals", 200).json()["items"])[0]
+    api.call("approveProposal", 409, "0123456789")
+    api.call("approveProposal", 200, proposal["id"])
+
+
+def exercise_plans(api):
+    for strategy in ("round-robin", "r-storm", "powerstorm", "optimize"):
+        plan = api.call("postPlan", 200, body=manifest_list(*documents_in(PAPER_2A)), query=f"strategy={strategy}")
+        assert plan.json()["strategy"] == strategy
+    api.call("postPlan", 400, body=manifest_list(job()))
+    assert api.call("postPlan", 422, body=manifest_list(fleet(FRUGAL), job(cpu=100))).json()["plan"]["unplaced"]
+
+
+def exercise_views(api):
+    for operation in ("listNodes", "getPower", "listDecisions", "getStatus", "getMetrics", "getHealth",
+                      "getReadiness", "getOpenApi"):
+        api.call(operation, 200)
+    assert len(api.call("listDecisions", 200, query="limit=1&job=ads").json()["items"]) == 1
+    api.call("listDecisions", 400, query="limit=0")
+
+
+def test_every_documented_response_is_given_as_documented(api):
+    for exercise in (exercise_fleet, exercise_jobs, exercise_proposals, exercise_plans, exercise_views):
+        exercise(api)
+    assert api.documented() - FLEETING - api.exercised == set()
+
+
+def test_the_served_document_is_the_file(controller):
+    assert controller.get("/openapi.json") == yaml.safe_load((ROOT / "api" / "openapi.yaml").read_text())
+
+
+def test_the_examples_are_valid_request_bodies(api):
+    operations = {"Fleet": "putFleet", "StreamJob": "putJob"}
+    manifests = [each for path in EXAMPLES.glob("*.yaml") for each in documents_in(path)
+                 if each.get("kind") in operations]
+    assert len(manifests) >= 6
+    for manifest in manifests:
+        api.validate_request(operations[manifest["kind"]], manifest)
+
+
+def test_the_check_notices_a_member_that_is_not_named(api):
+    with pytest.raises(jsonschema.ValidationError, match="surprise"):
+        api.validate({**api.client.status(), "surprise": 1}, {"$ref": "#/components/schemas/Status"})
