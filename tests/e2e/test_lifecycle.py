@@ -1,9 +1,11 @@
 """Starting, stopping and starting again."""
 
+import contextlib
 import http.client
 import json
 import signal
 import socket
+import threading
 from datetime import datetime
 
 import pytest
@@ -80,6 +82,26 @@ def test_sigterm_lets_a_request_in_flight_finish(controller):
     controller.process.start()
     controller.wait_until_ready()
     controller.wait_until_on("frugal", job="late")
+
+
+def test_sigterm_is_not_held_up_by_a_client_that_keeps_polling(controller):
+    answered, done = threading.Event(), threading.Event()
+
+    def poll():
+        with contextlib.closing(controller.connect()) as connection:
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                # Never idle for long, and too slow to use up the requests that one connection is allowed.
+                while not done.wait(0.02):
+                    connection.request("GET", "/v1/jobs/ads/placement")
+                    connection.getresponse().read()
+                    answered.set()
+
+    threading.Thread(target=poll).start()
+    try:
+        wait_until("the first answer", answered.is_set)
+        assert controller.process.stop() == 0
+    finally:
+        done.set()
 
 
 def test_the_log_is_json_lines(controller):
