@@ -20,11 +20,12 @@ constexpr std::string_view kTestbed =
 constexpr Truth kTruth{.costScale = 0.8, .throughput = 340, .moveDowntime = Seconds(0.5)};
 constexpr double kHighLoad = 1.9;
 constexpr Seconds kInterval{0.25};
-constexpr Seconds kPatience{60};
+constexpr Seconds kCalm{5};
+constexpr Seconds kPatience{120};
 
 struct Interrupted {};
 
-/// Minutes become seconds, so that the story fits into half a minute.
+/// Minutes become seconds, so that the story takes under a minute.
 Configuration demoConfiguration(const Fleet& fleet, const Url& testbed) {
   Configuration configuration;
   ControlPolicy& policy = configuration.control.policy;
@@ -57,8 +58,8 @@ class Story {
 
   void tell() {
     heading("1. The job is placed");
-    follow([&] { return revision_ > 0 && delivers(); });
-    pause(Seconds(2));
+    follow([&] { return revision_ > 0; });
+    awaitCalm();
     showState();
 
     const auto tasks = tasksPerNode(readAssignments(Field(placement_["assignments"], "")));
@@ -66,13 +67,13 @@ class Story {
         std::ranges::max_element(tasks, {}, [](const auto& entry) { return entry.second; })->first;
     heading(fmt::format("2. {} dies, with {} on it", victim, counted(tasks.at(victim), "task")));
     testbed_.with([&](World& world) { world.node(victim)->alive = false; });
-    follow([&] { return saw("node-lost") && delivers(); });
+    follow([&] { return saw("node-lost"); });
+    awaitCalm();
     showState();
 
-    pause(Seconds(3));
     heading(fmt::format("3. The load rises {:g}-fold; nodes overload, and throughput falls", kHighLoad));
     testbed_.with([](World& world) { world.load = kHighLoad; });
-    follow([&] { return placement_["mode"].text() == "performance" && delivers(); });
+    follow([&] { return (saw("throughput-low") || saw("overload")) && delivers(); });
     showState();
 
     heading(fmt::format("4. Recovery: the load falls again, and {} comes back", victim));
@@ -80,8 +81,8 @@ class Story {
       world.load = 1;
       world.node(victim)->alive = true;
     });
-    follow([&] { return placement_["mode"].text() == "energy" && delivers(); });
-    pause(Seconds(2));
+    follow([&] { return placement_["mode"].text() == "energy"; });
+    awaitCalm();
     showState();
     fmt::print("\n");
     const Value nodes = remote_.get("/v1/nodes");
@@ -97,13 +98,16 @@ class Story {
 
   bool saw(const std::string& trigger) const { return triggers_.contains(trigger); }
 
-  /// Whether the emulated job runs the latest placement, and has caught up.
+  /// Whether the emulated job runs the latest placement and keeps up. Its backlog is then dropped, to keep the story
+  /// short.
   bool delivers() {
     const Assignments placed = readAssignments(Field(placement_["assignments"], ""));
     bool well = false;
     testbed_.with([&](World& world) {
-      const EmulatedJob& job = world.jobs.front();
-      well = job.assignments == placed && job.backlog < 1 && std::abs(job.throughput - job.offered) < 1;
+      EmulatedJob& job = world.jobs.front();
+      const bool keepsUp = job.assignments == placed && job.throughput > job.offered - 1;
+      well = keepsUp && job.backlog < 1;
+      if (keepsUp) job.backlog = 0;
     });
     return well;
   }
@@ -119,7 +123,7 @@ class Story {
       revision_ = decision["revision"].number();
       triggers_.insert(decision["trigger"].text());
       const std::string moved =
-          decision["tasksMoved"].isNull()
+          decision["tasksMoved"].number() == 0
               ? ""
               : fmt::format(", {} moved", counted(static_cast<std::size_t>(decision["tasksMoved"].number()), "task"));
       fmt::print("   revision {}{}: {}\n", revision_, moved, decision["reason"].text());
@@ -131,14 +135,19 @@ class Story {
   void follow(const std::function<bool()>& done) {
     const Instant deadline = Now::real().at + kPatience;
     do {
-      if (Now::real().at > deadline) throw std::runtime_error("the controller did not react within a minute");
+      if (Now::real().at > deadline) throw std::runtime_error("the controller did not react within two minutes");
       poll();
     } while (!done());
   }
 
-  void pause(Seconds time) {
-    const Instant end = Now::real().at + time;
-    follow([&] { return Now::real().at > end; });
+  /// Until the job has delivered for a while without a new revision.
+  void awaitCalm() {
+    Streak calm;
+    double seen = revision_;
+    follow([&] {
+      calm.update(std::exchange(seen, revision_) == revision_ && delivers(), Now::real().at);
+      return calm.lasted(kCalm, Now::real().at);
+    });
   }
 
   void showState() {

@@ -29,7 +29,8 @@ Publication publicationOf(const Board& before, const Board& after, const Step& s
   if (current == nullptr) return result;
   result.placement.history = historyAfter(job, *current, step, now);
   result.decision.tasksMoved = countMoves(current->assignments(), step.arrangement.assignments);
-  result.decision.action = current->assignments() == step.arrangement.assignments ? Action::Kept : Action::Moved;
+  if (current->assignments() == step.arrangement.assignments) result.decision.action = Action::Kept;
+  if (result.decision.tasksMoved > 0U) result.decision.action = Action::Moved;
   return result;
 }
 

@@ -141,6 +141,15 @@ std::optional<int> tabIndentedLine(std::string_view text, int from) {
   return std::nullopt;
 }
 
+/// For what pasting from a web page leaves behind.
+std::string hintFor(std::string_view text) {
+  if (text.find(":\xC2\xA0") != std::string_view::npos)
+    return "; a no-break space follows a colon, where YAML needs a plain one";
+
+  if (trimmed(text).starts_with("```")) return "; remove the Markdown fence around the file";
+  return trimmed(text).starts_with("//") ? "; comments start with #, and JSON has none" : "";
+}
+
 }  // namespace
 
 std::vector<Value> parseYaml(std::string_view text, const std::string& file) {
@@ -157,7 +166,7 @@ std::vector<Value> parseYaml(std::string_view text, const std::string& file) {
     if (const auto tabbed = tabIndentedLine(text, line)) {
       throw InputError({file, *tabbed}, "invalid YAML: indent with spaces, not tabs");
     }
-    throw InputError({file, line}, "invalid YAML: " + error.msg);
+    throw InputError({file, line}, "invalid YAML: " + error.msg + hintFor(text));
   }
   return documents;
 }

@@ -68,6 +68,23 @@ struct Server::Implementation {
   std::unique_ptr<httplib::Server> http{};
   std::thread listener{};
   socket_t socket = INVALID_SOCKET;
+  std::atomic<bool> stopping = false;
+
+  /// Left alone, the library keeps a busy connection open even after it has been told to stop.
+  void reply(const httplib::Request& received, Response response, httplib::Response& out) const {
+    if (!stopping && !pool.underPressure()) return answer(std::move(response), out);
+    editable(received).headers = {{"Connection", "close"}};
+    const auto body = std::make_shared<std::string>(std::move(response.body));
+    const std::string type = std::move(response.contentType);
+    answer({.status = response.status, .headers = std::move(response.headers)}, out);
+    // For clients that ignore the header: a provider that fails once it has written everything ends the connection.
+    if (body->empty()) return;
+    out.set_content_provider(body->size(), type,
+                             [body](std::size_t /*offset*/, std::size_t /*length*/, httplib::DataSink& sink) {
+                               sink.write(body->data(), body->size());
+                               return false;
+                             });
+  }
 };
 
 Server::Server(const ServerOptions& options)
@@ -101,17 +118,16 @@ Server::~Server() { stop(); }
 void Server::start(Service& service) {
   using Outcome = httplib::Server::HandlerResponse;
   httplib::Server& http = *implementation_->http;
-  http.set_pre_routing_handler([&service](const httplib::Request& received, httplib::Response& out) {
+  http.set_pre_routing_handler([this, &service](const httplib::Request& received, httplib::Response& out) {
     normalize(editable(received));
     auto refusal = service.screen(requestOf(received));
-    if (refusal) answer(std::move(*refusal), out);
+    if (refusal) implementation_->reply(received, std::move(*refusal), out);
     return refusal ? Outcome::Handled : Outcome::Unhandled;
   });
   const auto handle = [this, &service](const httplib::Request& received, httplib::Response& out) {
     Request request = requestOf(received);
     request.body = std::move(editable(received).body);
-    answer(service.handle(request), out);
-    if (implementation_->pool.underPressure()) editable(received).headers = {{"Connection", "close"}};
+    implementation_->reply(received, service.handle(request), out);
   };
   // One pattern for each depth, since the library's regular expressions can overflow the stack.
   std::string pattern;
@@ -125,7 +141,7 @@ void Server::start(Service& service) {
         .Options(pattern, handle);
   }
   http.set_error_handler([&service](const httplib::Request& /*received*/, httplib::Response& out) {
-    if (!out.body.empty()) return Outcome::Unhandled;
+    if (out.has_header("Content-Type")) return Outcome::Unhandled;
     answer(service.failure(out.status, causeOf(out.status)), out);
     return Outcome::Handled;
   });
@@ -138,6 +154,7 @@ void Server::start(Service& service) {
 }
 
 void Server::stop() {
+  implementation_->stopping = true;
   const socket_t socket = std::exchange(implementation_->socket, INVALID_SOCKET);
   if (implementation_->listener.joinable()) {
     implementation_->http->stop();
