@@ -38,13 +38,26 @@ class Record {
   std::vector<std::uint8_t> isChanged_;
 };
 
-/// The tasks of overloaded nodes and late jobs, and as many again of the others, which may have to make room.
-std::vector<TaskId> troubledTasks(const State& state, const std::vector<TaskId>& all, Random& random) {
+/// The tasks of overloaded nodes and late jobs, and half as many of the others, which may have to make room. In a large
+/// fleet those are from the same sites: tasks further off would only be moved for nothing.
+std::vector<TaskId> troubledTasks(const State& state, const std::vector<TaskId>& all, const Scope& scope,
+                                  Random& random) {
+  const Instance& instance = state.instance();
   std::vector<TaskId> tasks;
   for (const TaskId task : all) {
     if (state.packing().overloaded(state.seating()[task]) || state.relief(task) > 0) tasks.push_back(task);
   }
-  for (std::size_t others = tasks.size() / 2 + 1; others > 0; --others) tasks.push_back(random.among(all));
+  if (tasks.empty()) return all;
+  for (std::size_t others = tasks.size() / 2 + 1; others > 0; --others) {
+    if (!instance.hasManyNodes()) {
+      tasks.push_back(random.among(all));
+      continue;
+    }
+    const SiteId site = instance.siteOf(state.seating()[random.among(tasks)]);
+    const std::vector<TaskId>& near = state.packing().tasksOn(random.among(instance.siteNodes[site]));
+    if (near.empty()) continue;
+    if (const TaskId task = random.among(near); scope.taskIsOpen[task] != 0) tasks.push_back(task);
+  }
   return tasks;
 }
 
@@ -98,7 +111,7 @@ Seating anneal(State& state, Scope scope, const Schedule& schedule, Effort& effo
                      schedule.strainPrice.at(progress) * insistence.strain, schedule.movePrice.at(progress),
                      schedule.latencyPrice});
     if (smoothing == 0) record.start();
-    if (schedule.untilValid) scope.tasks = troubledTasks(state, all, random);
+    if (schedule.untilValid) scope.tasks = troubledTasks(state, all, scope, random);
     while (state.work() - start < stretch) {
       if (!moves.attempt(temperature)) continue;
       record.noteKeptMove();

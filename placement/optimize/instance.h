@@ -102,6 +102,8 @@ struct Instance {
   Instance& operator=(const Instance&) = delete;
 
   SiteId siteOf(NodeId node) const { return problem.network.siteOf(node); }
+  /// So many that a node drawn from all of them is seldom of use to a task.
+  bool hasManyNodes() const { return hosts.size() > 100; }
   /// Whether any task has a home.
   bool running() const;
   Seating homes() const;

@@ -34,7 +34,7 @@ NodeId Moves::drawTarget(TaskId id) {
   const Instance::Task& task = instance_.tasks[id];
   const std::uint32_t way = random_.below(8);
   if (way == 0 && task.home != kNoNode && task.home != packing_.nodeOf(id)) return task.home;
-  const std::uint32_t anywhere = instance_.hosts.size() > 100 ? 2 : 4;
+  const std::uint32_t anywhere = instance_.hasManyNodes() ? 2 : 4;
   if (way < anywhere) return random_.among(*instance_.ops[task.op].eligible);
   const Instance::Job& job = instance_.jobs[task.job];
   const NodeId peer = packing_.nodeOf(job.first + random_.below(job.size()));

@@ -64,7 +64,8 @@ Schedule roughSchedule(const State& state, int round, Random& random) {
   const double unit = repairUnit(state.instance());
   const double heat = unit * random.magnitude(0.05, 3);
   const double overload = unit * random.magnitude(0.5, 10);
-  const double move = unit * random.magnitude(0.01, 1);
+  // Until several rounds have failed, heat alone does not take a task from its home.
+  const double move = round < 8 ? 3 * heat : unit * random.magnitude(0.01, 1);
   return {.work = repairWork(state, round),
           .temperature = {heat, heat / 20},
           .overloadPrice = {overload, 5 * overload},
