@@ -50,11 +50,15 @@ format: ## Rewrites the C++ in the project's style
 	@scripts/install-packages.sh lint
 	@scripts/list-files.sh '*.cpp' '*.h' | xargs clang-format-19 -i
 
-bench: ## The figures in docs/benchmarks.md
+bench: ## The figures in docs/benchmarks.md and docs/optimize.md; CASES=FOLDER takes your own cases
 	@scripts/install-packages.sh build bench
 	@$(CONFIGURE) -B build -DWATTSHED_BENCHMARKS=ON
 	@cmake --build build -j $(JOBS) --target wattshed benchmarks
 	@build/bench/greedy_bench
+	@build/bench/optimize_bench
+	@test -x build/bench-venv/bin/pip || $(PYTHON) -m venv --system-site-packages build/bench-venv
+	@build/bench-venv/bin/pip install --quiet --requirement bench/requirements.txt
+	@build/bench-venv/bin/python bench/quality.py build/wattshed --out build/bench $(if $(CASES),--cases "$(CASES)")
 	@$(PYTHON) bench/resident_memory.py build/wattshed
 
 clean:

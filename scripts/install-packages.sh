@@ -7,7 +7,7 @@ declare -A groups=(
            libsqlite3-dev libspdlog-dev libcli11-dev prometheus-cpp-dev zlib1g-dev libcurl4-openssl-dev"
   [check]="libgtest-dev libgmock-dev librapidcheck-dev"
   [e2e]="python3 python3-pytest python3-yaml python3-jsonschema openssl"
-  [bench]="python3 libbenchmark-dev"
+  [bench]="python3 python3-venv python3-yaml time libbenchmark-dev"
   [lint]="python3 clang-format-19 clang-tidy-19 flake8 mypy shellcheck"
 )
 
