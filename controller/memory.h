@@ -69,7 +69,8 @@ struct JobMemory {
   /// A need that could not be met is tried again only when something has changed.
   struct Failure {
     Trigger trigger = Trigger::Period;
-    std::int64_t generation = 0;
+    /// Not the generation, which starts again when a job is deleted and made again.
+    std::int64_t storeVersion = 0;
     /// Known only where demand is learned.
     std::optional<double> load{};
   };

@@ -72,7 +72,7 @@ void placeNewJobs(Agenda& agenda) {
 bool failedBefore(Agenda& agenda, std::size_t job, Trigger trigger) {
   const JobView& view = agenda.board.job(job);
   const auto& failure = agenda.memoryOf(job).failure;
-  if (!failure || failure->trigger != trigger || failure->generation != view.record->generation) return false;
+  if (!failure || failure->trigger != trigger || failure->storeVersion != view.record->storeVersion) return false;
   const auto load = learnedLoad(view);
   if (!load || !failure->load) return load == failure->load;
   return std::abs(*load - *failure->load) <= kLoadChangeWorthRetrying * *failure->load;
@@ -81,7 +81,7 @@ bool failedBefore(Agenda& agenda, std::size_t job, Trigger trigger) {
 void giveUp(Agenda& agenda, std::size_t job, Action action, const Cause& cause, const std::string& verdict) {
   const JobView& view = agenda.board.job(job);
   JobMemory& memory = agenda.memoryOf(job);
-  memory.failure = {cause.trigger, view.record->generation, learnedLoad(view)};
+  memory.failure = {cause.trigger, view.record->storeVersion, learnedLoad(view)};
   memory.problem = cause.trigger == Trigger::JobAdded ? verdict : cause.text + "; " + verdict;
   agenda.note(job, action, cause, verdict);
 }

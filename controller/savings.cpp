@@ -46,16 +46,17 @@ Appraisal appraise(const Board& before, const Board& after, const Step& step, co
   const double isMs = after.checkAlone(job).latencyMs;
   Appraisal result{before.cost().watts - after.cost().watts,
                    std::max(view.policy.minGain * ownWatts, restartWatts(before, after, job))};
-  result.hurdleWatts *= reluctance(view, memory.jobs.at(step.job), step.cause.trigger, before.situation().now);
+  const double reluctant = reluctance(view, memory.jobs.at(step.job), step.cause.trigger, before.situation().now);
+  result.hurdleWatts *= reluctant;
   result.summary = fmt::format("{} {:.1f} W", result.savedWatts < 0 ? "costs" : "saves", std::abs(result.savedWatts));
   if (std::abs(isMs - wasMs) >= 0.05) result.summary += fmt::format(", latency {:.1f} ms to {:.1f} ms", wasMs, isMs);
 
   double worth = result.savedWatts;
   const Strategy strategy = before.situation().settings.search.strategy;
   if (strategy == Strategy::Optimize) {
-    const auto over = [&](double ms, double limit) { return ms > limit * (1 + kLatencySlack) + kLatencySlackMs; };
     const double bound = step.latencyBoundMs.value_or(kUnreachable);
-    if (over(wasMs, std::max(bound, isMs)) && after.hasHeadroom(job)) worth += kDecisive;
+    const double slack = kLatencySlack * (isMs > bound ? reluctant : 1);
+    if (wasMs > std::max(bound, isMs) * (1 + slack) + kLatencySlackMs && after.hasHeadroom(job)) worth += kDecisive;
     // A job that is over its bound anyway may owe its latency to having less headroom than the plan must give it.
     const bool mayWorsen = wasMs > bound && !before.hasHeadroom(job);
     if (isMs > std::max(bound, wasMs) + 1e-6 && !mayWorsen) worth -= 2 * kDecisive;

@@ -145,7 +145,9 @@ Obstacle diagnose(const Problem& problem, const Ledger& ledger, const Problem::J
   if (auto obstacle = proveJobCannotFit(problem, job)) return *obstacle;
   const auto shortage = totalShortage(problem);
   const auto found = shortage ? shortage : whyNoneFits(problem, ledger, job, op, placed);
-  const Finding finding = found.value_or(Finding{"unreachable", "every node with room is behind an unreachable link"});
+  const Finding finding = found.value_or(problem.network.hasUnreachableLinks()
+      ? Finding{"unreachable", "every node with room is behind an unreachable link"}
+      : Finding{"cpu", "no way was found to pack it together with the other tasks"});
   return {job.spec().operators[op].name, task, finding.constraint, finding.detail, shortage.has_value()};
 }
 
