@@ -44,8 +44,9 @@ std::optional<Response> Access::screen(const Request& request, Permission needed
   if (needed == Permission::None) return std::nullopt;
   if (grants_.empty()) return screenWithoutTokens(request);
   const std::string header = request.header("authorization");
-  if (lowerCase(header.substr(0, 7)) != "bearer ")
+  if (lowerCase(header.substr(0, 7)) != "bearer ") {
     return problemReply(401, "send a token as `Authorization: Bearer TOKEN`");
+  }
   const std::string digest = digestOf(trimmed(std::string_view(header).substr(7)));
   Permission granted = Permission::None;
   for (const auto& [known, permission] : grants_) {

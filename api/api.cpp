@@ -14,8 +14,9 @@ bool matches(std::string_view pattern, std::string_view path, std::string& name)
   const std::size_t open = pattern.find('{');
   if (open == std::string_view::npos) return pattern == path;
   const std::string_view after = pattern.substr(pattern.find('}') + 1);
-  if (path.size() <= open + after.size() || !path.starts_with(pattern.substr(0, open)) || !path.ends_with(after))
+  if (path.size() <= open + after.size() || !path.starts_with(pattern.substr(0, open)) || !path.ends_with(after)) {
     return false;
+  }
   name = path.substr(open, path.size() - open - after.size());
   return name.find('/') == std::string::npos;
 }
@@ -31,8 +32,9 @@ void requireKnownParameters(const Route& route, const Request& request) {
 
 Api::Api(Controller& controller, Access access, std::function<void(Seconds)> wake)
     : access_(std::move(access)), backend_{controller, metrics_, std::move(wake)} {
-  for (const auto group : {jobRoutes, fleetRoutes, planRoutes, statusRoutes})
+  for (const auto group : {jobRoutes, fleetRoutes, planRoutes, statusRoutes}) {
     std::ranges::move(group(), std::back_inserter(routes_));
+  }
   controller.onRound = [this](const RoundSummary& round) { metrics_.count(round); };
 }
 

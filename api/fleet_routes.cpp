@@ -39,8 +39,9 @@ Response putFleet(const Call& call) {
 Response getEngineNodes(const Call& call) {
   const auto inventory = inventoryOf(call);
   const auto engine = inventory->engines.find(call.name);
-  if (engine == inventory->engines.end())
+  if (engine == inventory->engines.end()) {
     throw Refusal(404, "the engine " + inQuotes(call.name) + " has reported no nodes");
+  }
   return jsonReply(writeEngineNodes(engine->second));
 }
 

@@ -53,8 +53,9 @@ void addObserved(Value& status, const JobView& job, const JobMemory& memory, con
 
 std::string problemOf(const JobRecord& record, const View& view) {
   const auto memory = view.memory.jobs.find(record.job.id());
-  if (memory == view.memory.jobs.end() || !memory->second.seen || memory->second.seen->job.spec != record.job.spec)
+  if (memory == view.memory.jobs.end() || !memory->second.seen || memory->second.seen->job.spec != record.job.spec) {
     return "";
+  }
   return memory->second.problem;
 }
 

@@ -17,8 +17,9 @@ namespace {
 std::string namespaceOf(const Call& call) {
   Value holder;
   const auto given = call.parameter("namespace", holder);
-  if (given && !isKubernetesName(given->text()))
+  if (given && !isKubernetesName(given->text())) {
     given->fail(fmt::format("{} is not a valid name: {}", inQuotes(given->text()), kKubernetesNameRule));
+  }
   return given ? given->text() : "";
 }
 
@@ -63,8 +64,9 @@ Response putJob(const Call& call) {
   const Field manifest(body, kBodyName);
   std::vector<std::string> warnings;
   StreamJob job = readJob(manifest, warnings);
-  if (job.metadata.name != call.name)
+  if (job.metadata.name != call.name) {
     manifest["metadata"]["name"].fail("must be the name in the path, " + inQuotes(call.name));
+  }
   if (const std::string space = namespaceOf(call); !space.empty()) {
     if (!job.metadata.namespaceName.empty() && job.metadata.namespaceName != space) {
       manifest["metadata"]["namespace"].fail("must be the namespace in the query, " + inQuotes(space));

@@ -35,8 +35,9 @@ struct Metrics::Implementation {
 Metrics::Metrics() : implementation_(std::make_unique<Implementation>()) {
   // From zero, so that increase() sees the first of each.
   for (const std::string_view trigger : kTriggerNames) {
-    if (trigger != nameOf(Trigger::Telemetry) && trigger != nameOf(Trigger::NotApplied))
+    if (trigger != nameOf(Trigger::Telemetry) && trigger != nameOf(Trigger::NotApplied)) {
       implementation_->replacements.Add({{"reason", std::string(trigger)}});
+    }
   }
 }
 

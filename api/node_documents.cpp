@@ -27,8 +27,9 @@ void setReadings(Value& out, const Snapshot& snapshot, const Node& node, const N
     setReading(readings, "cpuPower", seen->cpuWatts, now);
     rejected = seen->rejected;
   }
-  if (const auto objection = snapshot.powerObjections.find(node.name); objection != snapshot.powerObjections.end())
+  if (const auto objection = snapshot.powerObjections.find(node.name); objection != snapshot.powerObjections.end()) {
     rejected["power"] = objection->second;
+  }
   out.set("readings", std::move(readings));
   out.setIfAny("rejectedReadings", rejected);
 }
@@ -39,8 +40,9 @@ FleetLoad::FleetLoad(const Snapshot& snapshot) {
   specs.reserve(snapshot.jobs.size());
   std::vector<PlacedJob> placed;
   placed.reserve(snapshot.jobs.size());
-  for (const JobView& job : snapshot.jobs)
+  for (const JobView& job : snapshot.jobs) {
     placed.push_back({&specs.emplace_back(job.expectedSpec()), &job.whereabouts()});
+  }
   verdict = Checker(*snapshot.fleet).cost(placed);
 }
 
@@ -83,8 +85,9 @@ Value writeNodes(const View& view, const ControlSettings& settings, Instant now)
     Value out = Value::map({{"name", node.name}, {"state", stateOf(node, snapshot, view.memory, view.now.at)}});
     out.setIfAny("zone", node.zone);
     out.setIfAny("labels", node.labels);
-    for (const auto& [key, value] : {std::pair("cpu", node.cpu), {"memoryBytes", node.memory}, {"speed", node.speed}})
+    for (const auto& [key, value] : {std::pair("cpu", node.cpu), {"memoryBytes", node.memory}, {"speed", node.speed}}) {
       out.set(key, value);
+    }
     out.set("tasks", use.tasks);
     if (!node.down) out.set("utilization", rounded(use.utilization));
     out.set("background", Value::map({{"cpu", rounded(node.background.cpu, 3)},

@@ -42,8 +42,9 @@ Fleet generateFleet(const CaseSize& size, std::mt19937_64& random) {
                            .power = {{machine.idleWatts * wear, machine.peakWatts * wear}}});
   }
   for (int a = 0; a < size.zones; ++a) {
-    for (int b = a; b < size.zones; ++b)
+    for (int b = a; b < size.zones; ++b) {
       fleet.links.push_back({zoneName(a), zoneName(b), a == b ? 0.5 : uniform(random, 5, 60)});
+    }
   }
   return fleet;
 }

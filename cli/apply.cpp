@@ -26,10 +26,12 @@ int run(const Arguments& arguments) {
   Remote remote(remoteOptions(arguments));
   // The server would repeat what reading the files has warned of.
   const bool showWarnings = manifests.warnings.empty();
-  if (manifests.fleet)
+  if (manifests.fleet) {
     put(remote, "fleet/" + manifests.fleet->metadata.name, "/v1/fleet", writeFleet(*manifests.fleet), showWarnings);
-  for (const StreamJob& job : manifests.jobs)
+  }
+  for (const StreamJob& job : manifests.jobs) {
     put(remote, "streamjob/" + job.id(), jobPath(job.metadata.name), writeJob(job), showWarnings);
+  }
   return kExitOk;
 }
 

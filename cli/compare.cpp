@@ -66,8 +66,9 @@ std::map<std::string, double> taskShares(const Plan& plan, const Fleet& fleet) {
   for (const NodeUse& use : plan.nodes) total += static_cast<double>(use.tasks);
   std::map<std::string, double> shares;
   for (std::size_t i = 0; i < plan.nodes.size(); ++i) {
-    if (plan.nodes[i].tasks > 0)
+    if (plan.nodes[i].tasks > 0) {
       shares[fleet.nodes[i].name] = rounded(static_cast<double>(plan.nodes[i].tasks) / total, 6);
+    }
   }
   return shares;
 }
@@ -147,10 +148,12 @@ int run(const Arguments& arguments) {
     printDocument(writeComparison(comparison, input), format);
   }
   for (const Entry& entry : comparison.entries) {
-    for (const std::string& line : describeObstacles(entry.plan, input.requests))
+    for (const std::string& line : describeObstacles(entry.plan, input.requests)) {
       fmt::print(stderr, "{}: no placement for {}\n", entry.label, line);
-    for (const std::string& line : describeMissedBounds(entry.plan, input.requests))
+    }
+    for (const std::string& line : describeMissedBounds(entry.plan, input.requests)) {
       fmt::print(stderr, "{}: {}\n", entry.label, line);
+    }
   }
   const bool anyPlaced = std::ranges::any_of(comparison.entries, &Plan::complete, &Entry::plan);
   return anyPlaced ? kExitOk : kExitNoPlacement;

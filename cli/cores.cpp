@@ -33,8 +33,9 @@ int grantedCores() {
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
     std::filesystem::path folder = std::filesystem::path("/sys/fs/cgroup") / controllers;
     cores = std::min(cores, quotaCores(folder));
-    for (const std::filesystem::path& part : std::filesystem::path(path).relative_path())
+    for (const std::filesystem::path& part : std::filesystem::path(path).relative_path()) {
       cores = std::min(cores, quotaCores(folder /= part));
+    }
   }
   // Rounded down, since a throttled thread would overrun the budget.
   return std::max(static_cast<int>(cores), 1);

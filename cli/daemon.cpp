@@ -12,8 +12,9 @@ Flag configFlag() {
 Configuration readConfiguration(const Arguments& arguments) {
   const std::string path = arguments.text("--config");
   std::vector<Value> documents = path.empty() ? std::vector<Value>{} : parseDocuments(readInput(path), inputName(path));
-  if (documents.size() > 1)
+  if (documents.size() > 1) {
     throw InputError({inputName(path), documents[1].line()}, "the configuration is one document");
+  }
   if (documents.empty()) documents.push_back(Value::map());
   const Field root(documents.front(), inputName(path));
   root.allow({"prometheus", "scrape", "match", "maxAge", "controller", "control"});

@@ -17,8 +17,9 @@ int run(const Arguments& arguments) {
   if (names.size() > 1 && isKind(names.front())) names.erase(names.begin());
   for (const std::string& name : names) {
     const std::size_t slash = name.find('/');
-    if (slash != std::string::npos && !isKind(name.substr(0, slash)))
+    if (slash != std::string::npos && !isKind(name.substr(0, slash))) {
       throw InputError(inQuotes(name) + " is not a job's name; --namespace gives the namespace");
+    }
     manifests.jobs.push_back({{name.substr(slash + 1)}});
   }
   if (manifests.jobs.empty()) throw InputError("name the jobs to delete, or give their manifests with -f");

@@ -24,8 +24,9 @@ int drain(const Arguments& arguments) {
   Remote remote(remoteOptions(arguments));
   remote.send("PUT", drainPath(node));
   std::size_t tasks = tasksOn(remote, node);
-  for (; tasks > 0 && std::chrono::steady_clock::now() < deadline; tasks = tasksOn(remote, node))
+  for (; tasks > 0 && std::chrono::steady_clock::now() < deadline; tasks = tasksOn(remote, node)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  }
   if (tasks > 0) {
     throw std::runtime_error(fmt::format("{} takes no new tasks, but still runs {}; `wattshed get decisions` says why",
                                          node, counted(tasks, "task")));

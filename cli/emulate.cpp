@@ -17,8 +17,9 @@ int run(const Arguments& arguments) {
                     .throughput = arguments["--throughput"].positive(1e12),
                     .moveDowntime = arguments["--move-downtime"].duration()};
   const Address address = readAddress(arguments["--listen"]);
-  if (!isLoopback(address.host))
+  if (!isLoopback(address.host)) {
     arguments["--listen"].fail("the emulator takes no token, and so listens on loopback only");
+  }
   const ClientOptions controller = remoteOptions(arguments);
 
   StopSignal stop;

@@ -16,8 +16,9 @@ std::string sentenceFor(const Value& decision) {
   const std::string revision = decision["revision"].isNull() ? "" : " (revision " + decision["revision"].text() + ")";
   std::string what = "Noted";
   if (action == "placed") what = "Placed it" + revision;
-  if (action == "moved")
+  if (action == "moved") {
     what = "Moved " + counted(static_cast<std::size_t>(decision["tasksMoved"].number()), "task") + revision;
+  }
   if (action == "kept") what = "Moved nothing" + revision;
   if (action == "held") what = "Held back";
   if (action == "proposed") what = "Proposed a move";
@@ -40,13 +41,15 @@ void describeState(const Value& job) {
                                ? "Its throughput is unknown"
                                : "It delivers " + figure(readings["throughput"]["value"], 0, " tuples/s");
   if (!readings["offeredLoad"].isNull()) throughput += " and is offered " + figure(readings["offeredLoad"]["value"], 0);
-  if (!job["spec"]["minThroughput"].isNull())
+  if (!job["spec"]["minThroughput"].isNull()) {
     throughput += "; minThroughput is " + figure(job["spec"]["minThroughput"], 0);
+  }
   say(throughput + ".");
   if (status["running"]["drifted"].flag()) say("Its engine has not applied this revision.");
   if (!status["problem"].isNull()) say("Problem: " + status["problem"].text() + ".");
-  if (!status["heldBecause"].isNull())
+  if (!status["heldBecause"].isNull()) {
     say("It would not be moved for a saving now: " + status["heldBecause"].text() + ".");
+  }
   if (status["advisory"].flag()) say("Its moves wait for approval; see `wattshed get proposals`.");
 }
 

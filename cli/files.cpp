@@ -68,8 +68,9 @@ void applyNamespace(const Arguments& arguments, Manifests& manifests) {
   if (!isKubernetesName(given->text())) given->fail(fmt::format("this is not a valid name: {}", kKubernetesNameRule));
   for (StreamJob& job : manifests.jobs) {
     std::string& own = job.metadata.namespaceName;
-    if (!own.empty() && own != given->text())
+    if (!own.empty() && own != given->text()) {
       given->fail(fmt::format("the job {} is in the namespace {}", job.metadata.name, own));
+    }
     own = given->text();
   }
 }

@@ -54,11 +54,13 @@ Value fetch(Remote& remote, const Resource& resource, const Arguments& arguments
 
 void warnOfTrouble(Remote& remote) {
   const Value status = remote.get("/v1/status");
-  if (status["blind"].flag())
+  if (status["blind"].flag()) {
     fmt::print(stderr, "warning: the controller is blind, and placements hold: {}\n",
                printable(status["blindBecause"].text()));
-  for (const Value& warning : status["warnings"].children())
+  }
+  for (const Value& warning : status["warnings"].children()) {
     fmt::print(stderr, "warning: {}\n", printable(warning.text()));
+  }
 }
 
 int run(const Arguments& arguments) {

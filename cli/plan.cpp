@@ -20,8 +20,9 @@ void rejectUselessFlags(const Arguments& arguments, Strategy strategy) {
   if (strategy != Strategy::Optimize) reject({"--pareto", "--move-cost", "--max-moves"}, "needs --strategy optimize");
   if (arguments.has("--pareto")) reject({"--from", "--explain"}, "cannot be combined with --pareto");
   if (!arguments.has("--from")) reject({"--move-cost", "--max-moves"}, "needs --from, the plan to move from");
-  if (arguments.has("--without"))
+  if (arguments.has("--without")) {
     reject({"--move-cost", "--max-moves"}, "cannot be combined with --without, which moves only what must move");
+  }
 }
 
 SearchOptions planOptions(const Arguments& arguments) {
@@ -36,17 +37,20 @@ SearchOptions planOptions(const Arguments& arguments) {
 void readPreviousPlan(const Arguments& arguments, PlanningInput& input) {
   const std::string path = arguments.text("--from");
   const Value document = parseDocument(readInput(path), inputName(path));
-  for (const std::string& warning : applyPreviousPlan(Field(document, inputName(path)), input.requests))
+  for (const std::string& warning : applyPreviousPlan(Field(document, inputName(path)), input.requests)) {
     fmt::print(stderr, "wattshed: warning: {}\n", warning);
+  }
   if (!arguments.has("--weights")) return;
   for (JobRequest& request : input.requests) request.latencyBoundMs.reset();
 }
 
 int complain(const Plan& plan, const PlanningInput& input) {
-  for (const std::string& line : describeObstacles(plan, input.requests))
+  for (const std::string& line : describeObstacles(plan, input.requests)) {
     fmt::print(stderr, "wattshed: no placement for {}\n", line);
-  for (const std::string& line : describeMissedBounds(plan, input.requests))
+  }
+  for (const std::string& line : describeMissedBounds(plan, input.requests)) {
     fmt::print(stderr, "wattshed: no placement in time for {} (not proven: a larger --budget may find one)\n", line);
+  }
   return plan.complete() && plan.meetsLatencyBounds() ? kExitOk : kExitNoPlacement;
 }
 

@@ -13,8 +13,9 @@ namespace {
 
 std::string nodesWithCounts(const std::vector<std::string>& nodes) {
   std::vector<std::string> parts;
-  for (const auto& [node, tasks] : tasksPerNode({{"", nodes}}))
+  for (const auto& [node, tasks] : tasksPerNode({{"", nodes}})) {
     parts.push_back(tasks == 1 ? node : fmt::format("{} x{}", node, tasks));
+  }
   return joined(parts);
 }
 
@@ -36,8 +37,9 @@ void printLowerBound(const Plan& plan) {
   }
   fmt::print("No valid plan draws under {:.1f} W", std::floor(10 * least) / 10);
   if (least > kNoise) fmt::print(": this is within {} of the best possible", within(plan.watts, least));
-  if (least - plan.emptyWatts > kNoise)
+  if (least - plan.emptyWatts > kNoise) {
     fmt::print(", or {} in watts above the empty fleet", within(plan.watts - plan.emptyWatts, least - plan.emptyWatts));
+  }
   fmt::print(".\n");
 }
 
@@ -49,8 +51,9 @@ void printPlan(const Plan& plan, const PlanningInput& input) {
   for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
     const StreamJob& job = input.requests[i].job;
     if (plan.jobs[i].obstacle) continue;
-    for (const Operator& op : job.spec.operators)
+    for (const Operator& op : job.spec.operators) {
       operators.add({job.id(), op.name, nodesWithCounts(plan.jobs[i].assignments.at(op.name))});
+    }
     const auto most = job.spec.maxLatencyMs ? job.spec.maxLatencyMs : plan.jobs[i].latencyBoundMs;
     const bool over = most && plan.jobs[i].latencyMs > *most + 1e-6;
     jobs.add({job.id(), std::to_string(job.spec.taskCount()), input.requests[i].mode(),
@@ -77,9 +80,10 @@ void printPlan(const Plan& plan, const PlanningInput& input) {
 
 void printChange(const Change& change, const Plan& plan, const PlanningInput& input) {
   Table moves({"JOB", "OPERATOR", "TASK", "FROM", "TO"});
-  for (const TaskMove& move : change.moves)
+  for (const TaskMove& move : change.moves) {
     moves.add(
         {input.requests[move.request].job.id(), move.operatorName, std::to_string(move.task), move.from, move.to});
+  }
   fmt::print("\n");
   if (!change.moves.empty()) {
     moves.print();

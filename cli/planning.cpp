@@ -50,8 +50,9 @@ PlanningInput readPlanningInput(const Arguments& arguments) {
   Manifests manifests = readManifests(arguments);
   manifests.requireComplete();
   PlanningInput input{std::move(*manifests.fleet), freshRequests(manifests.jobs)};
-  for (const Value setting : arguments.all("--throughput"))
+  for (const Value setting : arguments.all("--throughput")) {
     applyThroughput(Field(setting, "", "--throughput"), input.requests);
+  }
   if (const auto weights = arguments.find("--weights")) applyWeights(*weights, input.requests);
   return input;
 }

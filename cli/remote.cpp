@@ -10,8 +10,9 @@ namespace wattshed {
 namespace {
 
 std::string detailOf(const Response& response) {
-  if (!response.contentType.starts_with("application/problem+json"))
+  if (!response.contentType.starts_with("application/problem+json")) {
     return "the answer is not from a Wattshed controller";
+  }
   return printable(parseJson(response.body, "the answer")["detail"].text());
 }
 
@@ -59,8 +60,9 @@ Response Remote::send(const std::string& method, const std::string& path, const 
 
 Value Remote::get(const std::string& path, const Parameters& query) {
   const Response response = send("GET", path, query);
-  if (!response.contentType.starts_with("application/json"))
+  if (!response.contentType.starts_with("application/json")) {
     throw std::runtime_error(client_.url().text() + " is not a Wattshed controller");
+  }
   return parseJson(response.body, "the answer");
 }
 

@@ -37,10 +37,12 @@ Access readAccess(const Arguments& arguments, const Address& address) {
 
 std::unique_ptr<Server> bindServer(const Arguments& arguments, const Address& address) {
   ServerOptions options{address};
-  if (arguments.has("--tls-cert") != arguments.has("--tls-key"))
+  if (arguments.has("--tls-cert") != arguments.has("--tls-key")) {
     throw InputError("--tls-cert and --tls-key go together");
-  if (arguments.has("--tls-cert"))
+  }
+  if (arguments.has("--tls-cert")) {
     options = {address, readPath(arguments["--tls-cert"]), readPath(arguments["--tls-key"])};
+  }
   try {
     return std::make_unique<Server>(options);
   } catch (const std::invalid_argument& error) {

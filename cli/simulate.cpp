@@ -88,8 +88,9 @@ int run(const Arguments& arguments) {
   settings.search.workLimit =
       static_cast<std::uint64_t>(arguments["--effort"].duration().count() * 1000 * kWorkPerMillisecond);
   std::vector<PolicyKind> policies;
-  for (const Value name : arguments.all("--policy"))
+  for (const Value name : arguments.all("--policy")) {
     policies.push_back(static_cast<PolicyKind>(Field(name, "", "--policy").oneOf(kPolicyNames)));
+  }
   if (policies.empty()) policies = {PolicyKind::Wattshed, PolicyKind::Paper, PolicyKind::RoundRobin};
 
   ProgressBar progress;

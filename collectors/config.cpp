@@ -103,8 +103,9 @@ MatchConfig readMatch(const Field& field) {
   field.allow({"node", "from", "to", "job", "namespace", "operator", "aliases"});
   MatchConfig match;
   const auto readLabels = [&](std::string_view key, std::vector<std::string>& labels) {
-    if (const auto given = field.find(key))
+    if (const auto given = field.find(key)) {
       labels = given->value().isScalar() ? std::vector{given->name()} : given->names();
+    }
   };
   readLabels("node", match.node);
   readLabels("from", match.from);
@@ -138,8 +139,9 @@ Url readUrl(const Field& field) {
 
 std::string readPath(const Field& field, const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / field.text();
-  if (!std::ifstream(path))
+  if (!std::ifstream(path)) {
     field.fail(fmt::format("cannot read {}: {}", inQuotes(path.string()), std::generic_category().message(errno)));
+  }
   if (std::filesystem::is_directory(path)) field.fail(inQuotes(path.string()) + " is a folder, not a file");
   return path;
 }

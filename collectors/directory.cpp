@@ -21,8 +21,9 @@ Directory::Directory(const MatchConfig& match, const Fleet& fleet, const std::ve
   for (const std::string& name : fleet.places()) places_[name] = name;
   for (const StreamJob* each : jobs) {
     jobs_.emplace(each->metadata.name, each);
-    if (!each->spec.nameInEngine.empty() && each->spec.nameInEngine != each->metadata.name)
+    if (!each->spec.nameInEngine.empty() && each->spec.nameInEngine != each->metadata.name) {
       jobs_.emplace(each->spec.nameInEngine, each);
+    }
     for (const Operator& op : each->spec.operators) {
       if (!op.origin.empty()) places_[op.origin] = op.origin;
     }

@@ -49,8 +49,9 @@ class Scrape {
       // A PCI address has two colons in six characters. Such sensors, and batteries', see only a part of the node.
       const std::string chip = each.labels.contains("chip") ? each.labels.at("chip") : "";
       const std::size_t colon = chip.find(':');
-      if (chip.starts_with("power_supply") || (colon != std::string::npos && chip.find(':', colon + 1) == colon + 3))
+      if (chip.starts_with("power_supply") || (colon != std::string::npos && chip.find(':', colon + 1) == colon + 3)) {
         continue;
+      }
       most = most && !std::isnan(each.value) ? std::max(*most, each.value) : each.value;
     }
     return most;
@@ -135,12 +136,14 @@ std::vector<Sample> ExporterSignals::read(std::string_view exposition, Instant n
   }
   Instant oldest = now;
   for (const Series& each : series) {
-    if (each.name.starts_with("node_") || each.name.starts_with("probe_"))
+    if (each.name.starts_with("node_") || each.name.starts_with("probe_")) {
       oldest = std::min(oldest, takenAt(each, now, unixSeconds));
+    }
   }
   const auto add = [&](Signal signal, std::optional<double> value) {
-    if (value && !metrics_.contains(signal))
+    if (value && !metrics_.contains(signal)) {
       samples.push_back(sampleOf(signal, {}, *value, signal == Signal::Up ? now : oldest));
+    }
   };
   const Scrape scrape(series);
   add(Signal::Up, tellsLiveness_ ? std::optional(1.0) : std::nullopt);

@@ -46,8 +46,9 @@ bool saysNo(const Table& table, Signal signal, const Directory::Key& key) {
 std::string objectionTo(const Table& table, Signal signal, const Directory::Key& key, const Combined& combined) {
   if (!combined.absurd.empty()) return combined.absurd;
   if (!combined.reading) return combined.stale;
-  if (signal == Signal::Power && saysNo(table, Signal::PowerAvailable, key))
+  if (signal == Signal::Power && saysNo(table, Signal::PowerAvailable, key)) {
     return "the meter is offline, and repeats its last value";
+  }
   return "";
 }
 
@@ -126,8 +127,9 @@ Readings interpret(std::span<const Sample> samples, const Directory& directory, 
     ++out.rejectedCount;
     const SignalInfo& info = infoOf(signal);
     if (info.subject == Subject::Node) out.nodes[key.first].rejected[std::string(info.name)] = objection;
-    if (info.subject == Subject::Job || info.subject == Subject::Operator)
+    if (info.subject == Subject::Job || info.subject == Subject::Operator) {
       out.jobs[key.first].rejected[std::string(info.name)] = objection;
+    }
   }
   return out;
 }

@@ -18,8 +18,9 @@ Value bodyOf(const Response& response) {
   try {
     return parseJson(response.body, "the answer");
   } catch (const InputError& error) {
-    if (response.ok())
+    if (response.ok()) {
       throw std::runtime_error(fmt::format("the answer is not from a Prometheus API: {}", error.cause()));
+    }
   }
   return {};
 }
@@ -55,8 +56,9 @@ class Ages {
   Ages(const std::vector<Series>& ages, const std::vector<Series>& values) {
     if (!values.empty()) shared_ = values.front().labels;
     for (const auto* side : {&ages, &values}) {
-      for (const Series& series : *side)
+      for (const Series& series : *side) {
         std::erase_if(shared_, [&](const auto& label) { return !series.labels.contains(label.first); });
+      }
     }
     for (const Series& age : ages) {
       double& oldest = oldest_[keyOf(age)];
@@ -99,8 +101,9 @@ std::vector<Sample> PrometheusSource::samplesOf(Signal signal, const Query& want
   std::vector<Sample> samples;
   for (Series& series : values) {
     // A rate lingers after its series has gone; then there is no raw sample, and no reading.
-    if (const auto age = ages.of(series))
+    if (const auto age = ages.of(series)) {
       samples.push_back({signal, std::move(series.labels), series.value, kSourceName, asked - *age});
+    }
   }
   return samples;
 }

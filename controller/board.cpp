@@ -161,8 +161,9 @@ std::vector<std::vector<std::string>> Board::overloads(double squeeze,
   for (std::size_t index = 0; index < size(); ++index) {
     if (squeeze < 1 && seats_[index].current) jobs[index].spec = &squeezed.emplace_back(sized(index, 1, squeeze - 1));
   }
-  for (const std::size_t index : lingering)
+  for (const std::size_t index : lingering) {
     jobs.push_back({jobs[index].spec, &leftBehind.emplace_back(holdovers(index))});
+  }
   auto found = situation_->checker.overloads(jobs);
   found.resize(size());
   return found;

@@ -13,8 +13,9 @@ namespace wattshed {
 Controller::Controller(Store& store, const ControlSettings& settings, bool hasTelemetry)
     : settings_(settings), registry_(store), decisions_(registry_), observer_(settings) {
   try {
-    if (const Value learned = registry_.learned(); !learned.isNull())
+    if (const Value learned = registry_.learned(); !learned.isNull()) {
       observer_.restore(Field(learned, "learned"), hasTelemetry);
+    }
   } catch (const InputError& error) {
     throw StoreError(fmt::format("the stored state is damaged, and was left as it is: {}", error.what()));
   }

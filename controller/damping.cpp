@@ -38,8 +38,9 @@ std::optional<std::string> budgetReason(const JobView& job, Urgency urgency, Now
 
 Setback setbackOf(const JobView& job, const Placement& undone, const Assignments& restored, Now now) {
   Setback setback{tasksPerNode(undone.assignments()), undone.history.loadBefore, now.unixSeconds};
-  if (!job.readings.offeredLoad)
+  if (!job.readings.offeredLoad) {
     setback.load.reset();  // Throughput alone falls with the fault, and is no measure of the input.
+  }
   const auto gained = tasksPerNode(tasksLeftBehind(undone.assignments(), restored));
   std::erase_if(setback.tasksPerNode, [&](const auto& entry) { return !gained.contains(entry.first); });
   return setback;
@@ -53,8 +54,9 @@ std::optional<std::string> holdReason(const JobView& job, const JobMemory& memor
   if (urgency == Urgency::Ordered) return std::nullopt;
   const auto frozen = [&](const FreezeWindow& window) { return window.contains(now.unixSeconds); };
   if (std::ranges::any_of(job.policy.freezeWindows, frozen)) return "it is in a freeze window";
-  if (memory.drifted && (urgency == Urgency::Saving || now.at < memory.backOffUntil))
+  if (memory.drifted && (urgency == Urgency::Saving || now.at < memory.backOffUntil)) {
     return "its engine has not applied the last revision";
+  }
   if (isSettling(job, memory, now.at)) return "it is settling after its last move";
   if (auto reason = budgetReason(job, urgency, now)) return reason;
   if (urgency == Urgency::Relief) return std::nullopt;

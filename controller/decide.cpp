@@ -35,8 +35,9 @@ std::optional<Cause> findOccasion(const Situation& situation, Memory& memory) {
 
   const bool edited = memory.inventory->pool.fleet != snapshot.inventory->pool.fleet;
   memory.inventory = snapshot.inventory;
-  if (auto change = findChange(*memory.baseline, situation.fleet, situation.settings.driftShare))
+  if (auto change = findChange(*memory.baseline, situation.fleet, situation.settings.driftShare)) {
     cause = std::move(change);
+  }
   const bool membership = cause && (cause->trigger == Trigger::NodeJoined || cause->trigger == Trigger::NodeLost);
   if (edited && !membership) cause = {Trigger::FleetChanged, "the fleet was changed"};
   const Seconds period = situation.settings.period;
@@ -75,8 +76,9 @@ void trackProblems(const Board& board, Memory& memory, Instant now) {
 void applyQueue(Agenda& agenda) {
   for (const Step& step : agenda.memory.queue) {
     const std::size_t job = agenda.board.indexOf(step.job);
-    if (job < agenda.board.size() && agenda.board.job(job).record->generation == step.generation)
+    if (job < agenda.board.size() && agenda.board.job(job).record->generation == step.generation) {
       agenda.board.apply(step);
+    }
   }
 }
 
@@ -124,8 +126,9 @@ void pruneProposals(const Board& board, Memory& memory, const std::optional<Caus
     if (advised && !superseded && !whyOutOfDate(board, proposal)) return false;
     for (const Step& step : proposal.steps) {
       const auto job = memory.jobs.find(step.job);
-      if (job != memory.jobs.end() && !job->second.review)
+      if (job != memory.jobs.end() && !job->second.review) {
         job->second.review = Cause{Trigger::Period, "a proposal lapsed"};
+      }
     }
     return true;
   });

@@ -7,8 +7,9 @@ namespace wattshed {
 
 DecisionLog::DecisionLog(Registry& registry) : registry_(registry) {
   for (std::string& entry : registry.events()) entries_.push_back(std::move(entry));
-  if (!entries_.empty())
+  if (!entries_.empty()) {
     lastId_ = static_cast<std::int64_t>(parseJson(entries_.back(), "the last decision")["id"].number());
+  }
 }
 
 void DecisionLog::append(std::span<const Decision> decisions, Now now) {

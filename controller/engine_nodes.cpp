@@ -56,8 +56,9 @@ class Merger {
       Node& node = fleet.nodes[i];
       const PowerCurve* ruled = i < declaredCount_ ? nullptr : fleet.ruledPower(node.labels);
       if (ruled != nullptr) node.power = *ruled;
-      if (!node.power.watts.empty() && (hungriest == nullptr || node.power.peak() > hungriest->peak()))
+      if (!node.power.watts.empty() && (hungriest == nullptr || node.power.peak() > hungriest->peak())) {
         hungriest = &node.power;
+      }
     }
     for (Node& node : fleet.nodes) {
       if (!node.power.watts.empty()) continue;

@@ -26,9 +26,10 @@ void trackPlacement(const JobView& job, JobMemory& memory, Now now) {
     if (job.running) memory.movedAt = now.at;
   } else if (before->placement->assignments() != placement->assignments()) {
     memory.movedAt = now.at;
-    if (memory.drifted)
+    if (memory.drifted) {
       memory.backOffUntil =
           now.at + job.policy.recoveryWindow * std::ldexp(1, std::min(++memory.driftCount, kMaxDoublings));
+    }
   }
 }
 

@@ -47,8 +47,9 @@ MoveHistory readHistory(const Field& field) {
   if (const auto wayBack = field.find("wayBack")) history.wayBack = readArrangement(*wayBack);
   for (const Field& item : field.itemsOf("setbacks")) {
     Setback& setback = history.setbacks.emplace_back(Setback{{}, numberAt(item, "load"), item["at"].number()});
-    for (const Field& node : item["tasksPerNode"].entries())
+    for (const Field& node : item["tasksPerNode"].entries()) {
       setback.tasksPerNode[node.key()] = static_cast<std::size_t>(node.integer());
+    }
   }
   return history;
 }

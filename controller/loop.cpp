@@ -13,10 +13,12 @@ void logHealth(const Readings& readings, std::set<std::string>& failing) {
     const Value fields = Value::map({{"collector", source.collector},
                                      {"source", source.name},
                                      {"error", source.error.empty() ? Value() : source.error}});
-    if (source.error.empty() && failing.erase(source.name) > 0)
+    if (source.error.empty() && failing.erase(source.name) > 0) {
       logEvent(LogLevel::Info, "a source answers again", fields);
-    if (!source.error.empty() && failing.insert(source.name).second)
+    }
+    if (!source.error.empty() && failing.insert(source.name).second) {
       logEvent(LogLevel::Warning, "a source fails", fields);
+    }
   }
 }
 

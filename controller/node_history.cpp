@@ -30,8 +30,9 @@ std::set<std::string> neededNodes(const Snapshot& snapshot, const Memory& memory
 void noteReturn(NodeMemory& node, const ControlSettings& settings, Instant now) {
   std::erase_if(node.failures, [&](Instant failure) { return now - failure > kFailureMemory; });
   const int repeats = static_cast<int>(node.failures.size()) - 1;
-  if (repeats > 0 && !node.off)
+  if (repeats > 0 && !node.off) {
     node.probationUntil = now + settings.rejoinDelay * std::ldexp(1, std::min(repeats - 1, kMaxDoublings));
+  }
   node.off = false;
 }
 

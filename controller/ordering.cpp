@@ -27,8 +27,9 @@ std::optional<Step> parkOne(const Board& board, const std::vector<Step>& waiting
                                              .room = target.squeeze - 1,
                                              .repairOnly = true,
                                              .promised = waiting});
-    if (!found.complete() || found.steps.front().arrangement.assignments == board.arrangement(job).assignments)
+    if (!found.complete() || found.steps.front().arrangement.assignments == board.arrangement(job).assignments) {
       continue;
+    }
     Step parked = target;
     parked.arrangement.assignments = found.steps.front().arrangement.assignments;
     return parked;

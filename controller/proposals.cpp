@@ -47,11 +47,13 @@ std::optional<std::string> whyOutOfDate(const Board& board, const Proposal& prop
   Board after = board;
   for (const Step& step : proposal.steps) {
     const std::size_t job = board.indexOf(step.job);
-    if (job == board.size() || board.job(job).placement() == nullptr)
+    if (job == board.size() || board.job(job).placement() == nullptr) {
       return fmt::format("the job {} is gone", step.job);
+    }
     if (board.job(job).record->generation != step.generation) return fmt::format("the job {} has changed", step.job);
-    if (board.job(job).placement()->revision != proposal.revisions.at(step.job))
+    if (board.job(job).placement()->revision != proposal.revisions.at(step.job)) {
       return fmt::format("the job {} has a newer placement", step.job);
+    }
     after.apply(step);
     JobVerdict verdict = after.checkAlone(job);
     verdict.overloads = after.overloads(step.squeeze)[job];

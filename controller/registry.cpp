@@ -100,8 +100,9 @@ WriteResult Registry::putEngineNodes(const std::string& engine, const std::vecto
 WriteResult Registry::setDrained(const std::string& node, bool drained) {
   const std::scoped_lock lock(writing_);
   Inventory inventory = *catalog()->inventory;
-  if (!(drained ? inventory.drained.insert(node).second : inventory.drained.erase(node) > 0))
+  if (!(drained ? inventory.drained.insert(node).second : inventory.drained.erase(node) > 0)) {
     return WriteResult::Unchanged;
+  }
   save(kSingles, "drained", std::vector(inventory.drained.begin(), inventory.drained.end()));
   share(std::move(inventory));
   return WriteResult::Changed;

@@ -44,8 +44,9 @@ std::optional<std::string> hopelessOperator(const Board& board, std::size_t job)
     double most = 0;
     for (const Node& node : fleet.nodes) {
       const bool runsIt = view.spec().engine.empty() || node.engineOffer(view.spec().engine) != nullptr;
-      if (!node.down && runsIt && matchesSelector(node.labels, op.nodeSelector))
+      if (!node.down && runsIt && matchesSelector(node.labels, op.nodeSelector)) {
         most = std::max(most, node.offer(fleet.maxUtilization).cpu);
+      }
     }
     if (needed <= most || most <= 0) continue;
     return fmt::format(
@@ -96,8 +97,9 @@ void relieveStarvation(Agenda& agenda, std::size_t job) {
   const Cause cause{Trigger::ThroughputLow, fmt::format("throughput is {:.0f}/s, under minThroughput ({:g}/s)",
                                                         seen.throughput->value, *view.spec().minThroughput)};
   if (failedBefore(agenda, job, cause.trigger) || !mayMove(agenda, job, cause)) return;
-  if (const auto hopeless = hopelessOperator(agenda.board, job))
+  if (const auto hopeless = hopelessOperator(agenda.board, job)) {
     return giveUp(agenda, job, Action::Kept, cause, *hopeless);
+  }
   const auto earlier = view.placement()->history.starvedThroughput;
   const bool inputUnknown = !seen.offeredLoad && !seen.backpressure && !seen.lag;
   if (inputUnknown && earlier && seen.throughput->value <= (1 + kNoise) * *earlier) {
@@ -151,9 +153,10 @@ void relieveOverload(Agenda& agenda, std::size_t job, const std::string& overloa
     return after.overloads()[job].empty() || after.pressureOn(job) <= kRelief * pressure;
   };
   Room room = findRoom(agenda, need);
-  if (room.steps.empty())
+  if (room.steps.empty()) {
     return giveUp(agenda, job, Action::Kept, cause,
                   room.obstacle ? room.obstacle->describe() : "no placement gives it more room");
+  }
   agenda.commit(std::move(room.steps), view.policy.advisory);
 }
 
@@ -164,8 +167,9 @@ void relieveOverloads(Agenda& agenda) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t job) { return overloads[job].size(); });
   for (const std::size_t job : order) {
-    if (overloads[job].empty() || !agenda.board.job(job).record->placedAsSpecified() || agenda.isSpokenFor(job))
+    if (overloads[job].empty() || !agenda.board.job(job).record->placedAsSpecified() || agenda.isSpokenFor(job)) {
       continue;
+    }
     if (agenda.memoryOf(job).failure && agenda.memoryOf(job).failure->trigger != Trigger::Overload) continue;
     const std::size_t before = agenda.steps.size();
     relieveOverload(agenda, job, overloads[job].front());

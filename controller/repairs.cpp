@@ -39,8 +39,9 @@ void evacuate(Agenda& agenda, std::size_t job) {
   } else {
     need.urgency = Urgency::Ordered;
     for (const auto& entry : tasksPerNode(board.arrangement(job).assignments)) {
-      if (snapshot.inventory->drained.contains(entry.first))
+      if (snapshot.inventory->drained.contains(entry.first)) {
         need.cause = {Trigger::NodeDrained, entry.first + " is drained"};
+      }
     }
   }
   if (const auto hold = agenda.hold(job, need.urgency)) {

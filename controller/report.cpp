@@ -20,8 +20,9 @@ void requireOperator(const Field& where, const std::string& name, const JobRecor
   for (const JobSpec* spec : {&record.job.spec, record.placement ? &record.placement->spec : &record.job.spec}) {
     for (const Operator& op : spec->operators) known.push_back(op.name);
   }
-  if (std::ranges::find(known, name) == known.end())
+  if (std::ranges::find(known, name) == known.end()) {
     where.fail("the job has no operator " + inQuotes(name) + suggestion(name, known));
+  }
 }
 
 std::map<std::string, OperatorReadings> readOperators(const Field& field, const JobRecord& record, Instant now) {
@@ -46,8 +47,9 @@ Report readReport(const Field& body, const JobRecord& record, Instant now) {
   report.readings.throughput = readingAt(body, "throughput", now);
   report.readings.offeredLoad = readingAt(body, "offeredLoad", now);
   report.readings.lag = readingAt(body, "lag", now);
-  if (const auto held = body.find("backpressure"))
+  if (const auto held = body.find("backpressure")) {
     report.readings.backpressure = Reading{held->flag() ? 1.0 : 0.0, "report", now};
+  }
   if (const auto assignments = body.find("assignments")) {
     for (const Field& entry : assignments->entries()) requireOperator(entry, entry.key(), record);
     report.assignments = readAssignments(*assignments);

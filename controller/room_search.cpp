@@ -22,8 +22,9 @@ std::vector<Rung> ladderFor(const Board& board, const Need& need) {
                           {0.3, false}, {0, false},   {0.3, true}, {0, true}};
   // For a job that runs anyway, too little room is better than a dead node or its engine's blind guess.
   const JobView& job = board.job(need.mover.job);
-  if (need.urgency == Urgency::Evacuation || need.satisfiedBy || (job.placement() == nullptr && job.running))
+  if (need.urgency == Urgency::Evacuation || need.satisfiedBy || (job.placement() == nullptr && job.running)) {
     rungs.insert(rungs.end(), {{-0.15, false}, {-0.3, false}, {-0.5, false}});
+  }
   return rungs;
 }
 
@@ -76,8 +77,9 @@ Room findRoom(Agenda& agenda, const Need& need) {
         {rung.movesOthers ? everyone : std::vector{need.mover}, rung.room, need.repairOnly || rung.movesOthers});
     if (!found.complete()) {
       if (!rung.movesOthers && rung.room >= 0) room.obstacle = found.obstacles.front();
-      if (rung.movesOthers && found.obstacles[own] && room.obstacle)
+      if (rung.movesOthers && found.obstacles[own] && room.obstacle) {
         room.obstacle->proven = found.obstacles[own]->proven;
+      }
       continue;
     }
     room.full = rung.room == 1;

@@ -111,13 +111,15 @@ Candidate planTogether(Agenda& agenda, const Board& board, const std::vector<std
   }
   // A small charge for each task, so that jobs with nothing to gain are left out of a joint plan.
   const double aboveEmpty = board.cost().watts - board.situation().checker.cost({}).watts;
-  if (jobs.size() > 1)
+  if (jobs.size() > 1) {
     search.moveCostWatts = std::max(0.0, board.job(jobs.front()).policy.minGain * aboveEmpty / tasks / 4);
+  }
   SearchResult found = board.search(search);
   if (!found.complete()) {
     search.room = 0.6;
-    if (std::ranges::any_of(jobs, [&](std::size_t job) { return board.job(job).demand.anyLearned(); }))
+    if (std::ranges::any_of(jobs, [&](std::size_t job) { return board.job(job).demand.anyLearned(); })) {
       found = board.search(search);
+    }
   }
   if (!found.complete()) return {};
   for (Step& step : found.steps) step.cause = *agenda.memory.jobs.at(step.job).review;
@@ -161,16 +163,18 @@ void review(Agenda& agenda, const std::vector<std::size_t>& jobs, bool needsAppr
   const bool repeated = std::exchange(agenda.memory.lastReviewWasRoutine, routine) && routine;
   if (best.steps.empty()) {
     const std::string job = jobs.size() == 1 ? agenda.board.job(jobs.front()).id : "";
-    if (!repeated)
+    if (!repeated) {
       agenda.notes.push_back({cause.trigger, Action::Kept, job, cause.text + "; " + whyNothingMoved(best)});
+    }
     return;
   }
   // A job that leaves performance mode and moves as well needs only the one revision.
   for (const Step& step : best.steps) {
-    if (!needsApproval)
+    if (!needsApproval) {
       std::erase_if(agenda.steps, [&](const Step& earlier) {
         return earlier.job == step.job && earlier.cause.trigger == Trigger::ThroughputRecovered;
       });
+    }
   }
   agenda.commit(std::move(best.steps), needsApproval);
 }

@@ -20,8 +20,9 @@ ControlSettings readControlSettings(const Field& root) {
   readDuration("switchOffAfter", settings.switchOffAfter);
   readDuration("applyTimeout", settings.applyTimeout);
   if (const auto share = field->find("driftShare")) settings.driftShare = share->positive(1000);
-  if (const auto tolerance = field->find("ownLoadTolerance"))
+  if (const auto tolerance = field->find("ownLoadTolerance")) {
     settings.estimate.ownLoadTolerance = tolerance->number(0, 100);
+  }
   return settings;
 }
 

@@ -46,8 +46,9 @@ struct JobView {
   JobSpec expectedSpec() const {
     if (placement() != nullptr && !record->placedAsSpecified()) return placement()->spec;
     JobSpec expected = spec();
-    for (std::size_t op = 0; op < expected.operators.size(); ++op)
+    for (std::size_t op = 0; op < expected.operators.size(); ++op) {
       expected.operators[op].cpu = demand.operators[op].expectedCpu;
+    }
     return expected;
   }
 };

@@ -14,8 +14,9 @@ constexpr double kLeastRoundTripSeconds = 5e-5;
 
 std::string label(std::string_view name, std::string_view value) {
   std::string text = std::string(name) + "=\"";
-  for (const char letter : value)
+  for (const char letter : value) {
     text += letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string(1, letter);
+  }
   return text + "\"";
 }
 
@@ -24,9 +25,10 @@ class Page {
  public:
   void add(const std::string& name, const std::string& labels, double value) {
     std::string& text = families_[name];
-    if (text.empty())
+    if (text.empty()) {
       text =
           fmt::format("# HELP {0} Emulated.\n# TYPE {0} {1}\n", name, name.ends_with("_total") ? "counter" : "gauge");
+    }
     text += labels.empty() ? fmt::format("{} {}\n", name, value) : fmt::format("{}{{{}}} {}\n", name, labels, value);
   }
 

@@ -31,8 +31,9 @@ class Clairvoyant final : public Policy {
     const double quarter = std::floor(time / kQuarter);
     double peak = 0;
     if (quarter == quarter_ && livenessOf(world) == alive_) return;
-    for (Seconds at = quarter * kQuarter; at < (quarter + 1) * kQuarter; at += context_.scenario.step)
+    for (Seconds at = quarter * kQuarter; at < (quarter + 1) * kQuarter; at += context_.scenario.step) {
       peak = std::max(peak, context_.scenario.load.at(at));
+    }
     quarter_ = quarter;
     const bool poolChanged = std::exchange(alive_, livenessOf(world)) != alive_;
     // Planning again for the same demand, from its own last plan, soon stops finding anything.
@@ -85,8 +86,9 @@ class Wattshed final : public Policy {
     for (std::size_t i = 0; i < world.jobs.size(); ++i) {
       // Like an adapter, it tells what runs once the restart is over.
       const EmulatedJob& job = world.jobs[i];
-      if (!job.assignments.empty() && job.stoppedFor.count() == 0)
+      if (!job.assignments.empty() && job.stoppedFor.count() == 0) {
         controller_.report(*before->jobs[i], {.assignments = job.assignments});
+      }
     }
     for (const Decision& decision : controller_.runRound(now).decisions) {
       if (context_.onDecision) context_.onDecision(time, decision);
@@ -129,8 +131,9 @@ class Greedy final : public Policy {
     for (std::size_t node = 0; node < fleet.nodes.size(); ++node) fleet.nodes[node].down = !alive_[node];
     std::vector<JobRequest> requests;
     requests.reserve(world.jobs.size());
-    for (std::size_t i = 0; i < world.jobs.size(); ++i)
+    for (std::size_t i = 0; i < world.jobs.size(); ++i) {
       requests.push_back({context_.jobs[i], world.jobs[i].assignments, false, starved[i]});
+    }
     const Plan plan = makePlan(fleet, requests, {strategy_});
     for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
       if (!plan.jobs[i].obstacle) world.assign(i, plan.jobs[i].assignments);

@@ -35,8 +35,9 @@ LoadShape readLoad(const Field& field) {
     load.points.clear();
     for (const Field& point : points->items()) {
       const Seconds at = point.allow({"at", "share"})["at"].duration();
-      if (!load.points.empty() && at <= load.points.back().first)
+      if (!load.points.empty() && at <= load.points.back().first) {
         point["at"].fail("must be later than the point before");
+      }
       load.points.emplace_back(at, point["share"].number(0, 1000));
     }
     if (load.points.empty()) points->fail("needs at least one point");
@@ -59,8 +60,9 @@ NodeLoss readLoss(const Field& field, const Fleet& fleet) {
   loss.node = node->name();
   std::vector<std::string> names;
   std::ranges::transform(fleet.nodes, std::back_inserter(names), &Node::name);
-  if (std::ranges::find(names, loss.node) == names.end())
+  if (std::ranges::find(names, loss.node) == names.end()) {
     node->fail("the Fleet has no node " + inQuotes(loss.node) + suggestion(loss.node, names));
+  }
   return loss;
 }
 
@@ -95,8 +97,9 @@ Scenario readScenario(const Field& manifest, const Fleet& fleet) {
               "peakThroughput", "minThroughput", "declaredDemand", "load", "nodeLosses"});
   if (const auto duration = spec.find("duration")) scenario.duration = positiveDuration(*duration);
   if (const auto step = spec.find("step")) scenario.step = positiveDuration(*step);
-  if (scenario.duration < scenario.step || scenario.duration / scenario.step > kMaxSteps)
+  if (scenario.duration < scenario.step || scenario.duration / scenario.step > kMaxSteps) {
     spec.fail("the duration must be from 1 to 5 million steps");
+  }
   Truth& truth = scenario.truth;
   if (const auto seed = spec.find("seed")) truth.seed = static_cast<std::uint64_t>(seed->integer());
   if (const auto noise = spec.find("noise")) truth.noise = noise->number(0, 0.9);

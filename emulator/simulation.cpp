@@ -114,8 +114,9 @@ class Run {
     for (std::size_t job = 0; job < tallies_.size(); ++job) {
       const Tally& tally = tallies_[job];
       result_.mostVoluntaryMoves = std::max(result_.mostVoluntaryMoves, tally.voluntaryMoves);
-      if (tally.attainableSteps > 0)
+      if (tally.attainableSteps > 0) {
         result_.thresholdMet = std::min(result_.thresholdMet, tally.metSteps / tally.attainableSteps);
+      }
       if (tally.offered > 0) result_.served = std::min(result_.served, tally.delivered / tally.offered);
       if (!context_.jobs[job].spec.maxLatencyMs) continue;
       result_.overLatencyBound =
@@ -184,9 +185,10 @@ std::vector<PolicyResult> simulate(const Fleet& fleet, std::vector<StreamJob> jo
     Run run(kind, context, truth, reference);
     for (std::size_t step = 0; step < steps; ++step) {
       run.step(step);
-      if (hooks.onProgress)
+      if (hooks.onProgress) {
         hooks.onProgress(static_cast<double>(results.size() * steps + step + 1) /
                          static_cast<double>(policies.size() * steps));
+      }
     }
     results.push_back(run.finish(steps));
   }

@@ -43,8 +43,9 @@ Response answer(const Request& request, World& world) {
   if (path == "/jobs/metrics") return metrics(jobsExposition(world));
   if (path == "/probe") {
     const EmulatedNode* source = world.node(request.parameter("source"));
-    if (source != nullptr)
+    if (source != nullptr) {
       return source->alive ? metrics(probeExposition(world, source->truth.name, request.parameter("target"))) : dead;
+    }
   }
   constexpr std::string_view kBefore = "/nodes/";
   constexpr std::string_view kAfter = "/metrics";

@@ -59,10 +59,12 @@ EmulatedJob World::emulate(const StreamJob& declared) {
     flow.output = flow.input * (source ? 1 : 0.8 * spread(0.25));
   }
   double atSinks = 0;
-  for (std::size_t op = 0; op < count; ++op)
+  for (std::size_t op = 0; op < count; ++op) {
     atSinks += feeds[op] || declared.spec.operators[op].system ? 0 : job.perSinkTuple[op].input;
-  for (OperatorFlow& flow : job.perSinkTuple)
+  }
+  for (OperatorFlow& flow : job.perSinkTuple) {
     flow = {flow.input / std::max(atSinks, 1e-9), flow.output / std::max(atSinks, 1e-9)};
+  }
   return job;
 }
 
@@ -87,8 +89,9 @@ void World::assign(std::size_t index, const Assignments& assignments, bool free)
       break;
     }
     // The operator's work is shared by however many tasks it has now.
-    for (const std::string& name : placed->second)
+    for (const std::string& name : placed->second) {
       demand[indexOf_.at(name)] += op.cpu * op.parallelism / static_cast<double>(placed->second.size());
+    }
   }
   job.demand.assign(demand.begin(), demand.end());
 }
@@ -117,8 +120,9 @@ std::vector<double> World::pace(Seconds time, std::vector<double>& overload) con
     double worst = 1;
     for (const auto& share : jobs[job].demand) worst = std::max(worst, overload[share.first]);
     paces[job] /= worst * worst;
-    if (runs(job) && worst == 1)
+    if (runs(job) && worst == 1) {
       extras[job] = std::min(kCatchUpPace, jobs[job].backlog / time.count() / truth_.throughput);
+    }
   }
   // Backlogs share what the input leaves.
   const std::vector<double> used = shareOfCapacity(paces);

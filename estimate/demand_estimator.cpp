@@ -83,7 +83,8 @@ void DemandEstimator::observe(const JobSpec& job, const Assignments& running, co
     Totals& totals = operators_[op.name];
     totals.usedCpu = cpuPerTask(seen->second.busy->value, nodes->second, fleet);
     if (totals.usedCpu && throughput && !settling) {
-      totals.add(seen->second, *totals.usedCpu * static_cast<double>(nodes->second.size()), throughput->value, heldBack);
+      totals.add(seen->second, *totals.usedCpu * static_cast<double>(nodes->second.size()), throughput->value,
+                 heldBack);
     }
   }
 
@@ -124,7 +125,8 @@ Value DemandEstimator::save() const {
                                     {"input", totals.input},
                                     {"sinkTuples", totals.sinkTuples},
                                     {"output", totals.output},
-                                    {"inputWithOutput", totals.inputWithOutput}, {"provisional", totals.provisional}}));
+                                    {"inputWithOutput", totals.inputWithOutput},
+                                    {"provisional", totals.provisional}}));
   }
   if (operators.children().empty()) return {};
   return Value::map({{"operators", operators}, {"load", load_.now()}});
@@ -134,8 +136,9 @@ DemandEstimator DemandEstimator::restored(const Field& saved) {
   DemandEstimator estimator;
   for (const Field& entry : saved["operators"].entries()) {
     const auto sum = [&](std::string_view name) { return entry[name].number(0, HUGE_VAL); };
-    estimator.operators_[entry.key()] = {kSamplesToLearn,   sum("cpuSeconds"), sum("input"),
-                                         sum("sinkTuples"), sum("output"),     sum("inputWithOutput"), entry["provisional"].flag()};
+    estimator.operators_[entry.key()] = {
+        kSamplesToLearn,        sum("cpuSeconds"),          sum("input"), sum("sinkTuples"), sum("output"),
+        sum("inputWithOutput"), entry["provisional"].flag()};
   }
   if (const auto load = saved.find("load")) estimator.load_.restore(load->number(0, HUGE_VAL));
   return estimator;

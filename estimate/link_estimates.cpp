@@ -39,8 +39,9 @@ void LinkEstimates::applyTo(Fleet& fleet) const {
   double worstMs = fleet.fallbackLatencyMs();
   const LinkTable declared(fleet);
   for (const auto& [ends, direction] : directions_) {
-    if ((!direction.cut && !direction.latencyMs) || declared.latencyMs(ends.first, ends.second) == kUnreachable)
+    if ((!direction.cut && !direction.latencyMs) || declared.latencyMs(ends.first, ends.second) == kUnreachable) {
       continue;
+    }
     double& latencyMs = measured[std::minmax(ends.first, ends.second)];
     latencyMs = direction.cut ? kUnreachable : std::max(latencyMs, *direction.latencyMs);
     worstMs = std::max(worstMs, direction.latencyMs.value_or(0));

@@ -24,7 +24,7 @@ class RecentMedian {
     return sorted[sorted.size() / 2];
   }
 
-   /// Starts again as if this had been seen, so that it takes two samples to say otherwise.
+  /// Starts again as if this had been seen, so that it takes two samples to say otherwise.
   void assume(double value) { values_.assign(3, value); }
 
  private:

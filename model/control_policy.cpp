@@ -48,8 +48,9 @@ int minuteOf(const Field& field) {
                           text.find_first_not_of("0123456789:") == std::string::npos && text.rfind(':') == colon;
   const int minute = wellFormed ? std::stoi(text.substr(colon + 1)) : 60;
   const int total = wellFormed ? std::stoi(text) * 60 + minute : 0;
-  if (minute >= 60 || total > kMinutesPerDay)
+  if (minute >= 60 || total > kMinutesPerDay) {
     field.fail("expected a time of day in UTC, such as \"08:30\", found " + inQuotes(text));
+  }
   return total;
 }
 
@@ -68,8 +69,9 @@ void read(const Field& field, const Setting& /*setting*/, Windows& value) {
     item.allow({"days", "from", "to"});
     FreezeWindow& window =
         value.emplace_back(FreezeWindow{.fromMinute = minuteOf(item["from"]), .toMinute = minuteOf(item["to"])});
-    if (window.fromMinute == window.toMinute)
+    if (window.fromMinute == window.toMinute) {
       item["to"].fail("the window is empty; a whole day is from 00:00 to 24:00");
+    }
     if (item.find("days")) window.days.reset();
     for (const Field& day : item.itemsOf("days")) window.days.set(day.oneOf(kDays));
   }
@@ -112,8 +114,9 @@ bool FreezeWindow::contains(double unixSeconds) const {
 
 ControlPolicy ControlPolicy::over(ControlPolicy defaults) const {
   for (const Setting& setting : kSettings) {
-    if (!given.empty() && given.contains(std::string(setting.name)))
+    if (!given.empty() && given.contains(std::string(setting.name))) {
       std::visit([&](auto member) { defaults.*member = this->*member; }, setting.member);
+    }
   }
   return defaults;
 }

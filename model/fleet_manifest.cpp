@@ -23,8 +23,9 @@ PowerCurve readPower(const Field& field, std::vector<std::string>& warnings) {
   } else {
     const Field points = field["watts"];
     for (const Field& point : points.items()) power.watts.push_back(point.number(0, kMaxWatts));
-    if (power.watts.size() < 2 || power.watts.size() > 1001)
+    if (power.watts.size() < 2 || power.watts.size() > 1001) {
       points.fail("needs 2 to 1001 points, from idle to full load");
+    }
     if (power.peak() < power.watts.front()) {
       warnings.push_back(
           locatedText(points.location(), "the curve ends below its start; it runs from idle to full load"));

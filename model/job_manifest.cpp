@@ -45,8 +45,9 @@ std::size_t operatorNamed(const Field& field, const OperatorIndex& operators) {
 Stream readStream(const Field& field, const JobSpec& job, const OperatorIndex& operators) {
   field.allow({"from", "to", "grouping"});
   Stream stream{operatorNamed(field["from"], operators), operatorNamed(field["to"], operators)};
-  if (const auto grouping = field.find("grouping"))
+  if (const auto grouping = field.find("grouping")) {
     stream.grouping = static_cast<Grouping>(grouping->oneOf(kGroupings));
+  }
   const Operator& from = job.operators[stream.from];
   const Operator& to = job.operators[stream.to];
   if (stream.grouping == Grouping::Forward && from.parallelism != to.parallelism) {
@@ -91,12 +92,14 @@ JobSpec readJobSpec(const Field& spec, std::vector<std::string>& warnings) {
   OperatorIndex operators;
   for (const Field& field : spec["operators"].items()) {
     const Operator& op = job.operators.emplace_back(readOperator(field, warnings));
-    if (!operators.emplace(op.name, operators.size()).second)
+    if (!operators.emplace(op.name, operators.size()).second) {
       field["name"].fail("duplicate operator " + inQuotes(op.name));
+    }
   }
   if (job.operators.empty()) spec["operators"].fail("a job needs at least one operator");
-  if (job.taskCount() > kMaxTasksPerJob)
+  if (job.taskCount() > kMaxTasksPerJob) {
     spec["operators"].fail("a job has at most " + counted(kMaxTasksPerJob, "task"));
+  }
 
   const std::vector<Field> streams = spec.itemsOf("streams");
   for (const Field& field : streams) job.streams.push_back(readStream(field, job, operators));

@@ -50,8 +50,9 @@ void Manifests::remember(const std::string& what, const Location& where) {
 }
 
 void Manifests::requireComplete() const {
-  if (!fleet)
+  if (!fleet) {
     throw InputError({joined(files_)}, "there is no Fleet; a plan needs one, and the StreamJobs to place on it");
+  }
   const std::vector<std::string> places = fleet->places();
   for (const auto& [origin, where] : origins_) {
     if (std::ranges::binary_search(places, origin)) continue;

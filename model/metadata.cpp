@@ -11,8 +11,9 @@ namespace {
 
 std::string kubernetesName(const Field& field) {
   std::string name = field.text();
-  if (!isKubernetesName(name))
+  if (!isKubernetesName(name)) {
     field.fail(fmt::format("{} is not a valid name: {}", inQuotes(name), kKubernetesNameRule));
+  }
   return name;
 }
 

@@ -143,8 +143,9 @@ std::optional<int> tabIndentedLine(std::string_view text, int from) {
 
 /// For what pasting from a web page leaves behind.
 std::string hintFor(std::string_view text) {
-  if (text.find(":\xC2\xA0") != std::string_view::npos)
+  if (text.find(":\xC2\xA0") != std::string_view::npos) {
     return "; a no-break space follows a colon, where YAML needs a plain one";
+  }
 
   if (trimmed(text).starts_with("```")) return "; remove the Markdown fence around the file";
   return trimmed(text).starts_with("//") ? "; comments start with #, and JSON has none" : "";

@@ -31,8 +31,9 @@ std::string targetOf(const Url& base, const Request& request) {
 httplib::Headers headersOf(const ClientOptions& options, const Request& request) {
   httplib::Headers headers(request.headers.begin(), request.headers.end());
   headers.insert(options.headers.begin(), options.headers.end());
-  if (!options.bearerTokenFile.empty())
+  if (!options.bearerTokenFile.empty()) {
     headers.emplace("Authorization", "Bearer " + firstLineOf(options.bearerTokenFile));
+  }
   if (!options.passwordFile.empty()) {
     headers.insert(httplib::make_basic_authentication_header(options.username, firstLineOf(options.passwordFile)));
   }

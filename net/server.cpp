@@ -38,8 +38,9 @@ httplib::Request& editable(const httplib::Request& request) { return const_cast<
 
 void normalize(httplib::Request& request) {
   // Without a length, the library would take the next request on the connection for this one's body.
-  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding"))
+  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) {
     request.set_header("Content-Length", "0");
+  }
   // curl calls every body a form, which the library would parse and cap at 8 KiB.
   request.headers.erase("Content-Type");
   request.ranges.clear();

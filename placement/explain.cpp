@@ -50,8 +50,9 @@ class Reasons {
     if (tasks.empty()) return {"fixed", "it holds tasks of a job that is not being placed"};
     for (const TaskId task : tasks) {
       if (instance_.tasks[task].pinned) return {"pinned", nameOf(task) + " is pinned to it"};
-      if (instance_.ops[instance_.tasks[task].op].eligible->size() == 1)
+      if (instance_.ops[instance_.tasks[task].op].eligible->size() == 1) {
         return {"required", nameOf(task) + " may run nowhere else"};
+      }
     }
     const Options& options = options_[node];
     if (const auto reason = savingReason(options)) return *reason;
@@ -147,8 +148,9 @@ std::vector<NodeReason> nodeReasons(const Plan& plan, const Fleet& fleet, std::s
   const Reasons reasons(state);
   std::vector<NodeReason> nodes;
   nodes.reserve(fleet.nodes.size());
-  for (NodeId node = 0; node < fleet.nodes.size(); ++node)
+  for (NodeId node = 0; node < fleet.nodes.size(); ++node) {
     nodes.push_back(plan.nodes[node].tasks > 0 ? reasons.whyUsed(node) : reasons.whyEmpty(node));
+  }
   return nodes;
 }
 

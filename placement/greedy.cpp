@@ -46,8 +46,9 @@ class JobPlacer {
       for (const NodeId node : *job_.eligible[op]) sharedArrivalMs_[node] = problem_.network.latencyMs(*origin, node);
     }
     for (const Stream& stream : job_.graph.inputs[op]) {
-      if (stream.grouping != Grouping::Forward && stream.grouping != Grouping::Global)
+      if (stream.grouping != Grouping::Forward && stream.grouping != Grouping::Global) {
         hearAll(stream, sharedArrivalMs_);
+      }
     }
   }
 
@@ -86,8 +87,9 @@ class JobPlacer {
     const Operator& spec = job_.spec().operators[op];
     candidates_.clear();
     for (const NodeId node : *job_.eligible[op]) {
-      if (quota_[node] > 0 && ledger_.fits(job_, spec, node) && arrivalMs[node] != kUnreachable)
+      if (quota_[node] > 0 && ledger_.fits(job_, spec, node) && arrivalMs[node] != kUnreachable) {
         candidates_.push_back(node);
+      }
     }
     while (!candidates_.empty()) {
       const NodeId node = pick({job_, spec, candidates_, arrivalMs, ledger_, first_, latest});
@@ -108,8 +110,9 @@ class JobPlacer {
       const std::vector<NodeId>& receivers = layout_[stream.to];
       const bool sends = stream.from == op;
       const bool receives = stream.to == op;
-      if (stream.grouping == Grouping::Forward)
+      if (stream.grouping == Grouping::Forward) {
         return (sends && cut(receivers[task])) || (receives && cut(senders[task]));
+      }
       const bool global = stream.grouping == Grouping::Global;
       if (receives && (!global || task == 0) && std::ranges::any_of(senders, cut)) return true;
       return sends && (global ? cut(receivers.front()) : std::ranges::any_of(receivers, cut));
@@ -136,8 +139,9 @@ class JobPlacer {
 Solution placeGreedily(const Problem& problem, const Picker& pick) {
   Ledger ledger(problem);
   Solution solution;
-  for (const Problem::Job& job : problem.jobs)
+  for (const Problem::Job& job : problem.jobs) {
     solution.push_back({job.request->fixed ? Layout{} : bookPinnedTasks(job, ledger)});
+  }
 
   NodeId latest = kNoNode;
   for (std::size_t i = 0; i < problem.jobs.size(); ++i) {

@@ -52,8 +52,9 @@ Layout bookPinnedTasks(const Problem::Job& job, Ledger& ledger) {
     for (std::size_t task = 0; task < nodes.size(); ++task) {
       const NodeId node = job.current[op][task];
       const bool eligible = std::ranges::find(*job.eligible[op], node) != job.eligible[op]->end();
-      if (!eligible || !ledger.fits(job, spec, node) || ++tasks[node] > spec.maxPerNode.value_or(spec.parallelism))
+      if (!eligible || !ledger.fits(job, spec, node) || ++tasks[node] > spec.maxPerNode.value_or(spec.parallelism)) {
         continue;
+      }
       ledger.book(job, spec, node);
       nodes[task] = node;
     }

@@ -20,8 +20,9 @@ std::string cores(double amount) { return fmt::format("{:g} core{}", rounded(amo
 Finding whyNoneIsEligible(const Problem& problem, const Problem::Job& job, const Operator& op) {
   const std::string& engine = job.spec().engine;
   const std::vector<Node>& nodes = problem.fleet.nodes;
-  if (std::ranges::all_of(nodes, &Node::down))
+  if (std::ranges::all_of(nodes, &Node::down)) {
     return {"nodes", nodes.empty() ? "the fleet has no nodes" : "every node is down"};
+  }
   const auto runsEngine = [&](const Node& node) { return !node.down && node.engineOffer(engine) != nullptr; };
   if (!engine.empty() && std::ranges::none_of(nodes, runsEngine)) {
     return {"engine", "the engine " + inQuotes(engine) + " reports no node that is up"};
@@ -145,9 +146,10 @@ Obstacle diagnose(const Problem& problem, const Ledger& ledger, const Problem::J
   if (auto obstacle = proveJobCannotFit(problem, job)) return *obstacle;
   const auto shortage = totalShortage(problem);
   const auto found = shortage ? shortage : whyNoneFits(problem, ledger, job, op, placed);
-  const Finding finding = found.value_or(problem.network.hasUnreachableLinks()
-      ? Finding{"unreachable", "every node with room is behind an unreachable link"}
-      : Finding{"cpu", "no way was found to pack it together with the other tasks"});
+  const Finding finding =
+      found.value_or(problem.network.hasUnreachableLinks()
+                         ? Finding{"unreachable", "every node with room is behind an unreachable link"}
+                         : Finding{"cpu", "no way was found to pack it together with the other tasks"});
   return {job.spec().operators[op].name, task, finding.constraint, finding.detail, shortage.has_value()};
 }
 

@@ -41,8 +41,9 @@ std::vector<Plan> undominated(std::vector<Plan> plans) {
   });
   std::vector<Plan> front;
   for (Plan& plan : plans) {
-    if (plan.complete() && (front.empty() || plan.watts < front.back().watts - kResolution))
+    if (plan.complete() && (front.empty() || plan.watts < front.back().watts - kResolution)) {
       front.push_back(std::move(plan));
+    }
   }
   return front;
 }

@@ -41,8 +41,9 @@ Plan makePlan(const Fleet& fleet, std::span<const JobRequest> requests, const Se
   Outcome outcome = place(fleet, requests, options);
   std::vector<PlacedJob> placed;
   placed.reserve(requests.size());
-  for (std::size_t i = 0; i < requests.size(); ++i)
+  for (std::size_t i = 0; i < requests.size(); ++i) {
     placed.push_back({&requests[i].job.spec, &outcome.jobs[i].assignments});
+  }
   const Checker checker(fleet);
   Verdict verdict = checker.check(placed);
 

@@ -15,8 +15,9 @@ void applyThroughput(const Field& setting, std::span<JobRequest> requests) {
   const bool forAll = equals == std::string::npos;
   const std::string wanted = forAll ? "" : text.substr(0, equals);
   const auto throughput = parseNumber(forAll ? text : text.substr(equals + 1));
-  if (!throughput || *throughput < 0)
+  if (!throughput || *throughput < 0) {
     setting.fail("expected tuples per second, as 250 or JOB=250, found " + inQuotes(text));
+  }
 
   std::vector<std::string> ids;
   bool applied = false;
@@ -28,8 +29,9 @@ void applyThroughput(const Field& setting, std::span<JobRequest> requests) {
     applied = true;
   }
   if (applied || forAll) return;
-  if (std::ranges::find(ids, wanted) != ids.end())
+  if (std::ranges::find(ids, wanted) != ids.end()) {
     setting.fail("the job " + inQuotes(wanted) + " has no minThroughput");
+  }
   setting.fail("there is no job " + inQuotes(wanted) + suggestion(wanted, ids));
 }
 

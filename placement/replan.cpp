@@ -57,8 +57,9 @@ void applyPreviousPlan(const Plan& plan, std::span<JobRequest> requests) {
   for (std::size_t i = 0; i < requests.size(); ++i) {
     if (plan.jobs[i].obstacle) continue;
     requests[i].current = plan.jobs[i].assignments;
-    if (plan.strategy == Strategy::Optimize)
+    if (plan.strategy == Strategy::Optimize) {
       requests[i].latencyBoundMs = plan.jobs[i].latencyBoundMs.value_or(HUGE_VAL);
+    }
   }
 }
 
@@ -84,8 +85,9 @@ Change changeOf(const Plan& plan, const Fleet& fleetBefore, std::span<const JobR
       const auto earlier = requests[i].current.find(op);
       if (earlier == requests[i].current.end()) continue;
       for (std::size_t task = 0; task < std::min(nodes.size(), earlier->second.size()); ++task) {
-        if (nodes[task] != earlier->second[task])
+        if (nodes[task] != earlier->second[task]) {
           change.moves.push_back({i, op, task, earlier->second[task], nodes[task]});
+        }
       }
     }
   }

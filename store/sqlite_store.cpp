@@ -108,8 +108,9 @@ class SqliteStore final : public Store {
 
   void requireKnownSchema() {
     const std::string& path = database_.path();
-    if (database_.integer("PRAGMA application_id") != kApplicationId)
+    if (database_.integer("PRAGMA application_id") != kApplicationId) {
       throw StoreError(path + " is not a Wattshed database");
+    }
     if (const std::int64_t version = database_.integer("PRAGMA user_version"); version != kSchemaVersion) {
       throw StoreError(fmt::format(
           "{} has schema version {}, and this program knows version {}; run the newer Wattshed that wrote it", path,

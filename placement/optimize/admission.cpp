@@ -65,8 +65,9 @@ class Admission {
 
   bool exceedsTotalRoom() const {
     Resources left;
-    for (const Instance::Host& host : instance_.hosts)
+    for (const Instance::Host& host : instance_.hosts) {
       left += {std::max(host.room.cpu, 0.0), std::max(host.room.memory, 0.0)};
+    }
     for (TaskId task = 0; task < homes_.size(); ++task) {
       if (state_.seating()[task] != kNoNode) left += {-instance_.tasks[task].cpu, -instance_.tasks[task].memory};
     }
@@ -76,8 +77,9 @@ class Admission {
   /// Names the first task of the failed attempt that has no room beside the admitted jobs.
   Obstacle explain(const Instance::Job& job, const Seating& tried) {
     Ledger ledger(problem_);
-    for (const Instance::Job& each : instance_.jobs)
+    for (const Instance::Job& each : instance_.jobs) {
       ledger.book(problem_.jobs[each.index], instance_.layoutOf(each, state_.seating()));
+    }
     const Problem::Job& source = problem_.jobs[job.index];
     for (OpId id = job.firstOp; id < job.endOp; ++id) {
       const Instance::Op& op = instance_.ops[id];
@@ -85,8 +87,9 @@ class Admission {
       std::vector<NodeId> placed(op.size(), kNoNode);
       for (std::size_t task = 0; task < op.size(); ++task) {
         const NodeId node = tried[op.first + task];
-        if (node == kNoNode || !ledger.fits(source, spec, node))
+        if (node == kNoNode || !ledger.fits(source, spec, node)) {
           return diagnose(problem_, ledger, source, op.declared, task, placed);
+        }
         ledger.book(source, spec, node);
         placed[task] = node;
       }

@@ -24,8 +24,10 @@ std::vector<CurvePoint> convexEnvelope(std::span<const CurvePoint> points) {
     while (hull.size() >= 2) {
       const CurvePoint& first = hull[hull.size() - 2];
       const CurvePoint& middle = hull.back();
-      if ((middle.watts - first.watts) * (next.cpu - first.cpu) < (next.watts - first.watts) * (middle.cpu - first.cpu))
+      if ((middle.watts - first.watts) * (next.cpu - first.cpu) <
+          (next.watts - first.watts) * (middle.cpu - first.cpu)) {
         break;
+      }
       hull.pop_back();
     }
     hull.push_back(next);

@@ -107,8 +107,9 @@ class Improver {
     for (const NodeId node : seating) ++weights[node];
     std::vector<std::tuple<double, std::uint64_t, NodeId>> rings;
     rings.reserve(count);
-    for (NodeId node = 0; node < count; ++node)
+    for (NodeId node = 0; node < count; ++node) {
       rings.emplace_back(instance_.problem.network.betweenSites(centre, instance_.siteOf(node)), random_.next(), node);
+    }
     std::ranges::sort(rings);
     std::vector<std::size_t> laneOf(count);
     std::size_t passed = 0;
@@ -140,8 +141,9 @@ class Improver {
     const std::vector<std::size_t> laneOfNode = drawRegions(seating);
     std::vector<std::size_t> laneOfJob;
     laneOfJob.reserve(instance_.jobs.size());
-    for (const Instance::Job& job : instance_.jobs)
+    for (const Instance::Job& job : instance_.jobs) {
       laneOfJob.push_back(laneOfNode[seating[job.first + random_.below(job.size())]]);
+    }
     inEveryLane(share, [&](std::size_t index, Effort& effort) {
       Lane& lane = lanes_[index];
       lane.state.reset(seating, goal_);
@@ -155,8 +157,9 @@ class Improver {
       effort.charge(seating.size());
     });
     Seating merged(seating.size());
-    for (TaskId task = 0; task < seating.size(); ++task)
+    for (TaskId task = 0; task < seating.size(); ++task) {
       merged[task] = lanes_[laneOfNode[seating[task]]].best.seating[task];
+    }
     return merged;
   }
 

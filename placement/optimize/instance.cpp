@@ -45,8 +45,9 @@ void Instance::addJob(std::size_t index, const Layout& pins) {
                                  .origin = source.origins[declared]});
     for (std::size_t task = 0; task < op.size(); ++task) {
       NodeId home = source.current[declared][task];
-      if (home != kNoNode && op.open[home] == 0 && std::ranges::find(*op.eligible, home) == op.eligible->end())
+      if (home != kNoNode && op.open[home] == 0 && std::ranges::find(*op.eligible, home) == op.eligible->end()) {
         home = kNoNode;
+      }
       if (home != kNoNode && op.open[home] == 0) op.cordonedHomes.push_back(home);
       tasks.push_back({onGrid(spec.cpu), spec.memory, idOf[declared], static_cast<JobId>(jobs.size()), home,
                        pins[declared][task] != kNoNode});
@@ -181,16 +182,18 @@ Seating Instance::seatingOf(const Solution& solution) const {
   for (const Job& job : jobs) {
     const Layout& layout = solution[job.index].layout;
     if (layout.empty()) continue;
-    for (OpId op = job.firstOp; op < job.endOp; ++op)
+    for (OpId op = job.firstOp; op < job.endOp; ++op) {
       std::ranges::copy(layout[ops[op].declared], seating.begin() + ops[op].first);
+    }
   }
   return seating;
 }
 
 Layout Instance::layoutOf(const Job& job, const Seating& seating) const {
   Layout layout(job.endOp - job.firstOp);
-  for (OpId op = job.firstOp; op < job.endOp; ++op)
+  for (OpId op = job.firstOp; op < job.endOp; ++op) {
     layout[ops[op].declared].assign(seating.begin() + ops[op].first, seating.begin() + ops[op].end);
+  }
   return layout;
 }
 

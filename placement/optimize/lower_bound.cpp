@@ -95,8 +95,9 @@ class Relaxation {
     for (auto op = ranking_.begin(); op != ranking_.end() && next < own.size(); ++op) {
       if (quotas_[node][*op] == 0) continue;
       const double width = quotas_[node][*op] * taskOf(*op).cpu;
-      for (; next < own.size() && own[next].cpu <= taken.cpu + width + 1e-9; ++next)
+      for (; next < own.size() && own[next].cpu <= taken.cpu + width + 1e-9; ++next) {
         corners.push_back({own[next].cpu, own[next].watts - taken.watts - prices[*op] * (own[next].cpu - taken.cpu)});
+      }
       taken = {taken.cpu + width, taken.watts + prices[*op] * width};
       if (next == 1 || next == own.size() || taken.cpu <= corners.back().cpu + 1e-9) continue;
       const double watts = instance_.problem.fleet.nodes[node].watts(instance_.hosts[node].fixedCpu + taken.cpu, true);
@@ -143,8 +144,9 @@ std::vector<double> findPrices(const Instance& instance, Relaxation& relaxation,
 double lowerBound(const Instance& instance, std::span<const double> limitsMs, double reachedWatts, Effort& effort) {
   std::vector<FluidNode> nodes;
   nodes.reserve(instance.hosts.size());
-  for (NodeId node = 0; node < instance.hosts.size(); ++node)
+  for (NodeId node = 0; node < instance.hosts.size(); ++node) {
     nodes.push_back(fluidNode(instance, node, 0, instance.hosts[node].room.cpu));
+  }
   double bound = pour(nodes, instance.demand.cpu).watts;
 
   Quotas quotas = findQuotas(instance, limitsMs, effort);

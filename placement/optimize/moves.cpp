@@ -44,8 +44,9 @@ NodeId Moves::drawTarget(TaskId id) {
 bool Moves::attemptSmall(TaskId task, NodeId to, double allowance) {
   const std::vector<TaskId>& there = packing_.tasksOn(to);
   std::array sent{task, task};
-  if (there.empty() || random_.below(8) < (packing_.hasRoomFor(task, to) ? 5U : 2U))
+  if (there.empty() || random_.below(8) < (packing_.hasRoomFor(task, to) ? 5U : 2U)) {
     return exchange(std::span(sent).first(1), {}, to, allowance);
+  }
   const std::array taken{random_.among(there), random_.among(there)};
   if (random_.unit() < 0.35) sent[1] = random_.among(packing_.tasksOn(packing_.nodeOf(task)));
   const auto cpuOf = [&](TaskId id) { return instance_.tasks[id].cpu; };
@@ -75,8 +76,9 @@ bool Moves::exchange(std::span<const TaskId> sent, std::span<const TaskId> taken
            packing_.quote(to, net.cpu, net.memory, count, price);
   if (least > allowance) return false;
   if (std::ranges::all_of(sent, [&](TaskId task) { return move(task, to); }) &&
-      std::ranges::all_of(taken, [&](TaskId task) { return move(task, from); }))
+      std::ranges::all_of(taken, [&](TaskId task) { return move(task, from); })) {
     return state_.settle(allowance);
+  }
   state_.abandon();
   return false;
 }

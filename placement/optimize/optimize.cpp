@@ -80,8 +80,9 @@ class Optimizer {
   }
 
   std::optional<Candidate> candidateFrom(State& state, const Solution& solution, const Goal& goal) const {
-    if (solution.empty() || std::ranges::any_of(chosen_, [&](std::size_t i) { return solution[i].layout.empty(); }))
+    if (solution.empty() || std::ranges::any_of(chosen_, [&](std::size_t i) { return solution[i].layout.empty(); })) {
       return std::nullopt;
+    }
     return seatAll(state, state.instance().seatingOf(solution), goal);
   }
 
@@ -162,8 +163,9 @@ class Optimizer {
 
   Candidate search(State& state, const Candidate& repaired, Goal goal, double leastWatts) {
     goal.moveCostWatts = options_.moveCostWatts;
-    if (options_.maxMoves)
+    if (options_.maxMoves) {
       goal.maxMoves = repaired.score.moves + static_cast<int>(std::min(*options_.maxMoves, repaired.seating.size()));
+    }
     Candidate best = rescored(state, repaired.seating, goal);
     const std::optional<Candidate> greedy = candidateFrom(state, greedy_, goal);
     const double goodEnough = leastWatts + goal.moveCostWatts * repaired.score.moves;

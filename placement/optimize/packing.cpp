@@ -12,8 +12,9 @@ Packing::Packing(const Instance& instance)
       positions_(instance.tasks.size()),
       tasksOn_(instance.hosts.size()),
       engineLoads_(instance.engineRooms.size()) {
-  for (const Instance::Host& host : instance.hosts)
+  for (const Instance::Host& host : instance.hosts) {
     loads_.push_back({.room = host.room, .emptyWatts = host.emptyWatts});
+  }
   reprice(0, {});
 }
 

@@ -30,8 +30,9 @@ void hearNearest(const Network& network, const std::vector<double>& peerMs, std:
   for (SiteId site = 0; site < ownMs.size(); ++site) {
     if (ownMs[site] == kUnreachable) continue;
     double nearest = peerMs[site];
-    for (SiteId other = 0; other < peerMs.size(); ++other)
+    for (SiteId other = 0; other < peerMs.size(); ++other) {
       nearest = std::min(nearest, peerMs[other] + network.betweenSites(site, other));
+    }
     ownMs[site] = std::max(ownMs[site], nearest);
   }
 }
@@ -55,8 +56,9 @@ void strikeTooFar(const Instance& instance, const Instance::Job& job, double lim
   }
   for (OpId id = job.endOp; id-- > job.firstOp;) {
     const OpId index = id - job.firstOp;
-    for (const Instance::Peer& peer : instance.ops[id].outputs)
+    for (const Instance::Peer& peer : instance.ops[id].outputs) {
       hearNearest(network, tails[peer.op - job.firstOp], tails[index]);
+    }
     for (const NodeId node : *instance.ops[id].eligible) {
       const SiteId site = network.siteOf(node);
       if (heads[index][site] + tails[index][site] > limitMs + 2 * kLatencySlackMs) quotas[node][id] = 0;

@@ -8,8 +8,9 @@ class Rebuilder {
   /// Precondition: the state's tariff is the envelope.
   explicit Rebuilder(State& state) : state_(state), instance_(state.instance()) {
     std::vector<double> rates;
-    for (TaskId task = 0; task < instance_.tasks.size(); ++task)
+    for (TaskId task = 0; task < instance_.tasks.size(); ++task) {
       rates.push_back(wattsOf(task) / (instance_.tasks[task].cpu + 1e-9));
+    }
     const auto dear = rates.begin() + (std::ssize(rates) - 1) * 9 / 10;
     std::ranges::nth_element(rates, dear);
     wattsPerCore_ = *dear;
@@ -18,8 +19,9 @@ class Rebuilder {
   /// What the job pays above the going rate.
   double surcharge(JobId id) const {
     double watts = 0;
-    for (TaskId task = instance_.jobs[id].first; task < instance_.jobs[id].end; ++task)
+    for (TaskId task = instance_.jobs[id].first; task < instance_.jobs[id].end; ++task) {
       watts += std::max(wattsOf(task) - wattsPerCore_ * instance_.tasks[task].cpu, 0.0);
+    }
     return watts;
   }
 
@@ -34,8 +36,9 @@ class Rebuilder {
     }
     state_.remeasure(id);
     bool seated = true;
-    for (TaskId task = job.first; task < job.end && seated; ++task)
+    for (TaskId task = job.first; task < job.end && seated; ++task) {
       seated = instance_.tasks[task].pinned || seat(task, pathWatts);
+    }
     state_.remeasure(id);
     if (seated && state_.score().meetsLimits() && state_.score().moves <= goal.maxMoves && cost() < before) return;
     for (TaskId task = job.first; task < job.end; ++task) state_.seat(task, old[task - job.first]);

@@ -110,8 +110,9 @@ Candidate repair(State& state, Candidate start, const Goal& goal, Effort& effort
   for (int round = 0, idle = 0; idle < kPatience && !best.score.meetsLimits() && !effort.exhausted(); ++round, ++idle) {
     state.reset(best.seating, goal);
     const bool gentle = round < gentleRounds;
-    if (!gentle && round % 2 == 0 && best.score.faults == 0)
+    if (!gentle && round % 2 == 0 && best.score.faults == 0) {
       state.reset(best.seating, withinReach(state, goal, random));
+    }
     const Score before = best.score;
     const Schedule schedule = gentle ? gentleSchedule(state, round) : roughSchedule(state, round, random);
     runRound(state, best, Scope(state), schedule, goal, effort, random);
@@ -130,8 +131,9 @@ std::optional<Candidate> repairRunning(State& state, const Goal& goal, Effort& e
     // Where the nodes near enough are full, it is far easier to take one and then move others out of it.
     const std::optional<Candidate> crowded = seatAll(state, homes, goal, Sacrifice::Room);
     Effort second = effort.part(0.6);
-    if (crowded && crowded->score.lateJobs < best->score.lateJobs)
+    if (crowded && crowded->score.lateJobs < best->score.lateJobs) {
       best->improveTo(repair(state, *crowded, goal, second, random));
+    }
   }
   return repair(state, std::move(*best), goal, effort, random);
 }

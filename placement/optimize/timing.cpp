@@ -19,8 +19,9 @@ Timing::Timing(const Instance& instance)
       jobs_(instance.jobs.size()),
       risen_(instance.ops.size()) {
   const auto sites = static_cast<std::uint32_t>(network_->siteCount());
-  for (const Instance::Op& op : instance.ops)
+  for (const Instance::Op& op : instance.ops) {
     frontsStart_.push_back(frontsStart_.back() + std::min(op.size() + kSpareFronts, sites + 1));
+  }
   for (Bank& bank : banks_) {
     bank.readings.resize(jobs_.size());
     for (Side& side : bank.sides) {
@@ -67,8 +68,9 @@ inline double Timing::slowestFrom(const Side& side, const std::vector<Instance::
       slowest = std::max(slowest, slowestFrom(side, op, {network_->siteOf(to), to}));
     } else if (pairing != AllIfFirst) {
       const TaskId peer = instance_->ops[op].first + (pairing == SameIndex ? index : 0);
-      if (seating[peer] != kNoNode)
+      if (seating[peer] != kNoNode) {
         slowest = std::max(slowest, side.taskMs[peer] + network_->latencyMs(seating[peer], to));
+      }
     }
   }
   return slowest;

@@ -60,9 +60,10 @@ TEST_F(Serving, TheOpenApiFileListsExactlyTheRoutesAndTheirParameters) {
     }
   }
   std::map<std::string, std::set<std::string>> served;
-  for (const Route& route : api.routes())
+  for (const Route& route : api.routes()) {
     served[lowerCase(route.method) + " " + std::string(route.pattern)] = {route.parameters.begin(),
                                                                           route.parameters.end()};
+  }
   EXPECT_EQ(documented, served);
   const Value& triggers = document["components"]["schemas"]["Decision"]["properties"]["trigger"]["enum"];
   EXPECT_EQ(toJson(triggers), toJson(std::vector(kTriggerNames.begin(), kTriggerNames.end())));

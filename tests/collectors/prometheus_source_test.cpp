@@ -33,8 +33,9 @@ Readings readingsFrom(const std::string& body, int status = 200) {
   Server server(ServerOptions{{"127.0.0.1", 0}});
   server.start(prometheus);
   PrometheusConfig config{{.url = server.url(), .maxResponseBytes = 1000}};
-  for (const SignalInfo& info : allSignals())
+  for (const SignalInfo& info : allSignals()) {
     config.queries[info.signal] = {info.signal == Signal::Power ? "watts" : ""};
+  }
   return Telemetry({config}).collect(fleetOf("nodes: [{name: pi, cpu: 4, memory: 4Gi, power: {watts: [4, 8]}}]"), {});
 }
 

@@ -61,8 +61,9 @@ TEST(Interpreting, SeriesAreMatchedByNameAliasOrConfiguredLabel) {
   const auto matches = [](const Labels& labels, const MatchConfig& match = {}) {
     return interpreted({{Signal::Power, labels, 5, "", kNow}}, match).nodes.contains("pi");
   };
-  for (const char* instance : {"pi", "PI:9100", "pi.lan:9100", "[fe80::1]:9100", "https://pi.lan/metrics"})
+  for (const char* instance : {"pi", "PI:9100", "pi.lan:9100", "[fe80::1]:9100", "https://pi.lan/metrics"}) {
     EXPECT_TRUE(matches({{"instance", instance}})) << instance;
+  }
   EXPECT_TRUE(matches({{"instance", "dell"}, {"node", "pi"}}));
   EXPECT_TRUE(matches({{"plug", "7"}}, {.node = {"plug"}, .aliases = {{"7", "pi"}}}));
   EXPECT_EQ(interpreted({{Signal::Power, {{"instance", "hall"}}, 5, "", kNow}}).unmatched.at("power").second,

@@ -62,8 +62,9 @@ Placement Rig::placement(const std::string& job) const {
 
 std::string Rig::where(const std::string& job) const {
   std::vector<std::string> parts;
-  for (const auto& [node, tasks] : tasksPerNode(placement(job).assignments()))
+  for (const auto& [node, tasks] : tasksPerNode(placement(job).assignments())) {
     parts.push_back(fmt::format("{}:{}", node, tasks));
+  }
   return parts.empty() ? "none" : joined(parts, " ");
 }
 

@@ -63,8 +63,9 @@ TEST(Scenario, ShapesTheLoad) {
                              "load: {points: [{at: 1h, share: 0.2}, {at: 3h, share: 0.6}], spikes: [{at: 4h, for: 1h, "
                              "every: 2h, factor: 2}]}")
                              .load;
-  for (const auto& [hour, share] : {std::pair(0, 0.2), {2, 0.4}, {4, 1.2}, {5, 0.6}, {6, 1.2}})
+  for (const auto& [hour, share] : {std::pair(0, 0.2), {2, 0.4}, {4, 1.2}, {5, 0.6}, {6, 1.2}}) {
     EXPECT_DOUBLE_EQ(load.at(Seconds(3600 * hour)), share);
+  }
   EXPECT_DOUBLE_EQ(scenarioOf("load: {sine: {low: 0.2, high: 1, period: 24h}}").load.at(Seconds(12 * 3600)), 1);
   EXPECT_THAT(errorOf([] { scenarioOf("nodeLosses: [{at: 1h, for: 1m, node: rpi9}]"); }),
               HasSubstr("s.yaml:5: spec.nodeLosses[0].node: the Fleet has no node"));
@@ -87,7 +88,9 @@ TEST(Simulation, AtNightItDrawsLessThanThePapersRule) {
 }
 
 TEST(Simulation, ALostNodeIsAnEvacuation) {
-  const PolicyResult wattshed = resultsOf("duration: 1h\npeakFill: 0.2\nnodeLosses: [{at: 30m, for: 10m, node: rpi2}, {at: 30m, for: 10m, node: nano1}]")[1];
+  const PolicyResult wattshed = resultsOf(
+      "duration: 1h\npeakFill: 0.2\nnodeLosses: [{at: 30m, for: 10m, node: rpi2}, {at: 30m, for: 10m, node: nano1}]")
+      [1];
   EXPECT_EQ(wattshed.evacuations, 1);
   EXPECT_GT(wattshed.underThreshold, Seconds(30));
   EXPECT_LT(wattshed.underThreshold, Seconds(180));

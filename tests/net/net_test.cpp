@@ -28,11 +28,13 @@ class Echo final : public Service {
 TEST(Address, ParsesWhatUsersType) {
   EXPECT_EQ(Address::parse("[::1]:80").host, "::1");
   EXPECT_EQ(Address::parse(":80").text(), "0.0.0.0:80");
-  for (const char* bad : {"", "8080", "host:", "host:99999", "::1:80", "[::1]"})
+  for (const char* bad : {"", "8080", "host:", "host:99999", "::1:80", "[::1]"}) {
     EXPECT_THROW(Address::parse(bad), std::invalid_argument) << bad;
+  }
   EXPECT_EQ(Url::parse("https://[::1]/prom/?password=x#y").text(), "https://[::1]:443/prom/");
-  for (const char* bad : {"localhost:9090", "http://", "http://a b"})
+  for (const char* bad : {"localhost:9090", "http://", "http://a b"}) {
     EXPECT_THROW(Url::parse(bad), std::invalid_argument) << bad;
+  }
   for (const char* host : {"localhost", "127.8.0.1", "::1"}) EXPECT_TRUE(isLoopback(host)) << host;
   for (const char* host : {"0.0.0.0", "::", "127.0.0.1.example.com"}) EXPECT_FALSE(isLoopback(host)) << host;
 }

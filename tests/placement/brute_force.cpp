@@ -30,8 +30,9 @@ std::vector<Digit> listDigits(const RandomCase& drawn, std::vector<Assignments>&
       for (std::size_t task = 0; task < names.size(); ++task) {
         Digit& digit = digits.emplace_back(Digit{&names[task], {}});
         for (NodeId node = 0; node < drawn.fleet.nodes.size(); ++node) {
-          if (pins[op][task] == kNoNode || pins[op][task] == node)
+          if (pins[op][task] == kNoNode || pins[op][task] == node) {
             digit.choices.push_back(drawn.fleet.nodes[node].name);
+          }
         }
       }
     }

@@ -17,8 +17,9 @@ SearchOptions withWork(std::uint64_t work) { return {.threads = 1, .workLimit = 
 
 std::size_t movesOf(const Plan& plan, const RandomCase& drawn) {
   std::size_t moves = 0;
-  for (std::size_t i = 0; i < plan.jobs.size(); ++i)
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
     moves += countMoves(drawn.requests[i].current, plan.jobs[i].assignments);
+  }
   return moves;
 }
 
@@ -67,8 +68,9 @@ TEST(OptimizeAgainstBruteForce, ARepairMakesTheFewestMovesAndACapIsUsedBest) {
   int compared = 0;
   EXPECT_TRUE(holdsForSeeds(120, [&](std::uint64_t seed) {
     const RandomCase drawn = tinyCase(seed);
-    if (std::ranges::all_of(drawn.requests, [](const JobRequest& job) { return job.fixed || job.current.empty(); }))
+    if (std::ranges::all_of(drawn.requests, [](const JobRequest& job) { return job.fixed || job.current.empty(); })) {
       return;
+    }
     SearchOptions options = withWork(60'000);
     options.repairOnly = true;
     const Plan repaired = makePlan(drawn.fleet, drawn.requests, options);

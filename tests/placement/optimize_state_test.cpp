@@ -29,8 +29,9 @@ struct Seated {
         instance(problem, movableJobs(drawn)),
         state(instance),
         random(seed) {
-    for (std::size_t job = 0; job < instance.jobs.size(); ++job)
+    for (std::size_t job = 0; job < instance.jobs.size(); ++job) {
       goal.limitsMs.push_back(random.oneIn(5) ? kNoBound : random.below(90));
+    }
     usable = seatAll(state, instance.homes(), goal) && !Scope(state).tasks.empty();
     state.setPrices({.overload = 3, .strain = 0.5, .move = 0.25});
   }
@@ -39,8 +40,9 @@ struct Seated {
     std::vector<Assignments> plan;
     plan.reserve(drawn.requests.size());
     for (const JobRequest& request : drawn.requests) plan.push_back(request.current);
-    for (const Instance::Job& job : instance.jobs)
+    for (const Instance::Job& job : instance.jobs) {
       plan[job.index] = problem.named(problem.jobs[job.index], instance.layoutOf(job, seating));
+    }
     std::vector<PlacedJob> placed;
     placed.reserve(plan.size());
     for (std::size_t i = 0; i < plan.size(); ++i) placed.push_back({&drawn.requests[i].job.spec, &plan[i]});
@@ -53,8 +55,9 @@ struct Seated {
     fresh.reset(state.seating(), goal);
     const Packing::Totals& totals = fresh.packing().totals();
     double sum = totals.watts + state.prices().overload * totals.overload + state.prices().move * totals.moves;
-    for (JobId job = 0; job < instance.jobs.size(); ++job)
+    for (JobId job = 0; job < instance.jobs.size(); ++job) {
       sum += state.prices().strain * fresh.timing().reading(job).strain;
+    }
     return sum;
   }
 

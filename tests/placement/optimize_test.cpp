@@ -171,8 +171,9 @@ TEST(Optimize, AWorkLimitGivesTheSamePlanOnAnyNumberOfThreads) {
 
 TEST(Pareto, HasEachTradeOnce) {
   std::vector<std::pair<double, double>> points;
-  for (const Plan& plan : paretoFront(threeDistances(), std::vector{readers("cpu: 1", 3)}, {.workLimit = 600'000}))
+  for (const Plan& plan : paretoFront(threeDistances(), std::vector{readers("cpu: 1", 3)}, {.workLimit = 600'000})) {
     points.emplace_back(plan.worstLatencyMs(), plan.watts);
+  }
   EXPECT_THAT(points, ElementsAre(std::pair(2, 33), std::pair(10, 32), std::pair(50, 31)));
 }
 

@@ -46,8 +46,9 @@ Fleet randomFleet(Dice& dice) {
   for (int links = dice.from(0, 16); links > 0; --links) {
     const std::string& a = places[dice.below(places.size())];
     const std::string& b = places[dice.below(places.size())];
-    if (linked.insert(std::minmax(a, b)).second)
+    if (linked.insert(std::minmax(a, b)).second) {
       fleet.links.push_back({a, b, dice.oneIn(10) ? kUnreachable : dice.from(1, 30)});
+    }
   }
   if (dice.oneIn(2)) fleet.defaultLatencyMs = dice.from(0, 40);
   return fleet;
@@ -76,8 +77,9 @@ JobRequest randomRequest(Dice& dice, const Fleet& fleet, int index) {
   for (int count = dice.from(0, 5); count > 0; --count) {
     Stream stream{dice.below(job.operators.size()), dice.below(job.operators.size())};
     if (dice.oneIn(4)) stream.grouping = Grouping::Global;
-    if (job.operators[stream.from].parallelism == job.operators[stream.to].parallelism && dice.oneIn(2))
+    if (job.operators[stream.from].parallelism == job.operators[stream.to].parallelism && dice.oneIn(2)) {
       stream.grouping = Grouping::Forward;
+    }
     job.streams.push_back(stream);
   }
   request.fixed = running && dice.oneIn(3);
@@ -89,8 +91,9 @@ JobRequest randomRequest(Dice& dice, const Fleet& fleet, int index) {
 RandomCase randomCase(std::uint64_t seed) {
   Dice dice(seed);
   RandomCase result{randomFleet(dice), {}};
-  for (int index = dice.from(1, 3); index > 0; --index)
+  for (int index = dice.from(1, 3); index > 0; --index) {
     result.requests.push_back(randomRequest(dice, result.fleet, index));
+  }
   return result;
 }
 
