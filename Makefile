@@ -50,7 +50,7 @@ format: ## Rewrites the C++ in the project's style
 	@scripts/install-packages.sh lint
 	@scripts/list-files.sh '*.cpp' '*.h' | xargs clang-format-19 -i
 
-bench: ## The figures in docs/benchmarks.md and docs/optimize.md; CASES=FOLDER takes your own cases
+bench: ## The figures in docs/; CASES=FOLDER takes your own cases
 	@scripts/install-packages.sh build bench
 	@$(CONFIGURE) -B build -DWATTSHED_BENCHMARKS=ON
 	@cmake --build build -j $(JOBS) --target wattshed benchmarks
@@ -60,6 +60,7 @@ bench: ## The figures in docs/benchmarks.md and docs/optimize.md; CASES=FOLDER t
 	@build/bench-venv/bin/pip install --quiet --requirement bench/requirements.txt
 	@build/bench-venv/bin/python bench/quality.py build/wattshed --out build/bench $(if $(CASES),--cases "$(CASES)")
 	@$(PYTHON) bench/resident_memory.py build/wattshed
+	@$(PYTHON) bench/simulated_days.py build/wattshed
 
 clean:
 	rm -rf build build-sanitize

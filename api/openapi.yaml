@@ -505,7 +505,7 @@ components:
           items:
             type: object
             required: [job, latencyMs, assignments]
-            properties: {job: *text, namespace: *text, mode: *mode, latencyMs: *amount, latencyBoundMs: *amount, missesLatencyBound: *flag, assignments: *assignments}
+            properties: {job: *text, namespace: *text, mode: *mode, latencyMs: *amount, maxLatencyMs: *amount, latencyBoundMs: *amount, missesLatencyBound: *flag, assignments: *assignments}
         unplaced:
           type: array
           items: {type: object, properties: {job: *text, namespace: *text, operator: *text, task: *count, constraint: *text, detail: *text, proven: *flag}}

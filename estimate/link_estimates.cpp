@@ -1,10 +1,20 @@
 #include "estimate/link_estimates.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/link_table.h"
 
 namespace wattshed {
+namespace {
+
+/// A plan often sits right at its latency bound. If jitter took it over, a far dearer one would be chosen.
+double ignoringJitter(double known, double measured) {
+  constexpr double kJitter = 0.05;
+  return std::abs(measured - known) <= kJitter * measured ? known : measured;
+}
+
+}  // namespace
 
 void LinkEstimates::observe(const std::vector<ProbeReading>& probes, const std::set<std::string>& places,
                             const std::set<std::string>& silent, const EstimateSettings& settings, Instant now) {
@@ -22,7 +32,8 @@ void LinkEstimates::observe(const std::vector<ProbeReading>& probes, const std::
     if (silent.contains(probe.from) || silent.contains(probe.to)) continue;
     Direction& direction = directions_[{probe.from, probe.to}];
     if (probe.latencyMs.value != kUnreachable) {
-      direction.latencyMs = direction.median.add(probe.latencyMs.value, probe.latencyMs.takenAt);
+      const double measured = direction.median.add(probe.latencyMs.value, probe.latencyMs.takenAt);
+      direction.latencyMs = ignoringJitter(direction.latencyMs.value_or(measured), measured);
       direction.cut = false;
       direction.failingSince.reset();
     } else if (direction.latencyMs || workingProbers.contains(probe.from)) {
@@ -39,11 +50,12 @@ void LinkEstimates::applyTo(Fleet& fleet) const {
   double worstMs = fleet.fallbackLatencyMs();
   const LinkTable declared(fleet);
   for (const auto& [ends, direction] : directions_) {
-    if ((!direction.cut && !direction.latencyMs) || declared.latencyMs(ends.first, ends.second) == kUnreachable) {
+    const double declaredMs = declared.latencyMs(ends.first, ends.second);
+    if ((!direction.cut && !direction.latencyMs) || declaredMs == kUnreachable) {
       continue;
     }
     double& latencyMs = measured[std::minmax(ends.first, ends.second)];
-    latencyMs = direction.cut ? kUnreachable : std::max(latencyMs, *direction.latencyMs);
+    latencyMs = direction.cut ? kUnreachable : std::max(latencyMs, ignoringJitter(declaredMs, *direction.latencyMs));
     worstMs = std::max(worstMs, direction.latencyMs.value_or(0));
   }
   if (!fleet.defaultLatencyMs) fleet.defaultLatencyMs = worstMs;

@@ -104,7 +104,9 @@ TEST_F(Estimating, ANodeIsDownAfterAGraceAndUntilItIsSeenAgain) {
 
 TEST_F(Estimating, ALinkNeverLooksBetterForWantOfAProbe) {
   EXPECT_EQ(probe({{"b", kUnreachable}}, "b"), 30) << "a prober that reaches nothing proves nothing";
+  EXPECT_EQ(probe({{"b", 31}}, "b"), 30) << "jitter";
   EXPECT_EQ(probe({{"b", 2}}, "b"), 2);
+  EXPECT_EQ(probe({{"b", 2.05}}, "b"), 2) << "jitter";
   EXPECT_EQ(probe({{"b", 2}}, "c"), 30) << "the default does not fall";
   EXPECT_EQ(probe({{"b", 80}}, "c"), 80);
   EXPECT_EQ(probe({}, "b"), 80);
