@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <queue>
+#include <set>
+#include <tuple>
 
 #include "placement/optimize/effort.h"
 
@@ -36,11 +38,12 @@ SearchOptions withShares(SearchOptions options, int shares) {
 
 /// Drops each plan that another matches in both watts and latency.
 std::vector<Plan> undominated(std::vector<Plan> plans) {
-  std::ranges::stable_sort(plans, {}, [](const Plan& plan) {
-    return std::pair(std::round(plan.worstLatencyMs() / kResolution), plan.watts);
-  });
+  std::set<std::tuple<double, double, std::size_t>> order;
+  for (std::size_t i = 0; i < plans.size(); ++i)
+    order.emplace(std::round(plans[i].worstLatencyMs() / kResolution), plans[i].watts, i);
   std::vector<Plan> front;
-  for (Plan& plan : plans) {
+  for (const auto& [latency, watts, index] : order) {
+    Plan& plan = plans[index];
     if (plan.complete() && (front.empty() || plan.watts < front.back().watts - kResolution))
       front.push_back(std::move(plan));
   }

@@ -126,8 +126,9 @@ class Admission {
 std::vector<JobId> byPriority(const Instance& instance) {
   std::vector<JobId> jobs(instance.jobs.size());
   std::iota(jobs.begin(), jobs.end(), 0);
-  std::ranges::stable_partition(
-      jobs, [&](JobId job) { return !instance.problem.jobs[instance.jobs[job].index].request->current.empty(); });
+  std::ranges::sort(jobs, {}, [&](JobId job) {
+    return std::pair(instance.problem.jobs[instance.jobs[job].index].request->current.empty(), job);
+  });
   return jobs;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <queue>
+#include <tuple>
 
 namespace wattshed::optimize {
 namespace {
@@ -44,7 +45,8 @@ Branch poured(const std::vector<FluidNode>& nodes, std::vector<Span> spans, doub
       segments.push_back({(hull[i].watts - hull[i - 1].watts) / width, node, hull[i - 1], width});
     }
   }
-  std::ranges::stable_sort(segments, {}, &Segment::wattsPerCore);
+  std::ranges::sort(segments, {},
+                    [](const Segment& each) { return std::tie(each.wattsPerCore, each.node, each.from.cpu); });
   for (const Segment& segment : segments) {
     if (cpu <= 0) break;
     const double taken = std::min(segment.cpu, cpu);

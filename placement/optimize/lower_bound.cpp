@@ -22,6 +22,7 @@ class Relaxation {
  public:
   Relaxation(const Instance& instance, Quotas quotas) : instance_(instance), quotas_(std::move(quotas)) {
     std::vector<double> cpuPerByte;
+    cpuPerByte.reserve(instance.ops.size());
     for (OpId op = 0; op < instance.ops.size(); ++op) cpuPerByte.push_back(taskOf(op).cpu / (taskOf(op).memory + 1e-9));
     rankBy(cpuPerByte);
     for (NodeId node = 0; node < quotas_.size(); ++node) unpriced_.push_back(withinQuotas(node));
@@ -65,7 +66,7 @@ class Relaxation {
   void rankBy(const std::vector<double>& values) {
     ranking_.resize(values.size());
     std::iota(ranking_.begin(), ranking_.end(), 0);
-    std::ranges::stable_sort(ranking_, std::greater{}, [&](OpId op) { return values[op]; });
+    std::ranges::sort(ranking_, {}, [&](OpId op) { return std::pair(-values[op], op); });
   }
 
   /// From its smallest task to the most CPU that its memory can hold. Precondition: ranked by CPU per byte.

@@ -30,7 +30,7 @@ class Moves {
   bool attempt(double temperature);
 
  private:
-  NodeId drawTarget(TaskId task);
+  NodeId drawTarget(TaskId id);
   bool move(TaskId task, NodeId to) { return scope_.taskIsOpen[task] != 0 && state_.move(task, to); }
 
   bool attemptSmall(TaskId task, NodeId to, double allowance);
@@ -46,7 +46,7 @@ class Moves {
   void migrate(TaskId task, NodeId to);
 
   /// To the best of a few nodes: of the site, if one is given.
-  bool reseat(TaskId task, NodeId avoided, std::optional<SiteId> site = std::nullopt);
+  bool reseat(TaskId id, NodeId avoided, std::optional<SiteId> site = std::nullopt);
   /// Sends tasks that have not moved yet from an overloaded node to `spare`, or to wherever suits them.
   void relieve(NodeId node, NodeId spare);
 

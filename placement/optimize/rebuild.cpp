@@ -8,6 +8,7 @@ class Rebuilder {
   /// Precondition: the state's tariff is the envelope.
   explicit Rebuilder(State& state) : state_(state), instance_(state.instance()) {
     std::vector<double> rates;
+    rates.reserve(instance_.tasks.size());
     for (TaskId task = 0; task < instance_.tasks.size(); ++task)
       rates.push_back(wattsOf(task) / (instance_.tasks[task].cpu + 1e-9));
     const auto dear = rates.begin() + (std::ssize(rates) - 1) * 9 / 10;

@@ -70,7 +70,7 @@ class State {
     return prices_.move * ((to != home ? 1 : 0) - (from != home && from != kNoNode ? 1 : 0));
   }
   /// About the energy that the task would add on the node, which it is not on; anything over `enough` may be short.
-  double arrivalQuote(TaskId task, NodeId node, double enough) const;
+  double arrivalQuote(TaskId id, NodeId node, double enough) const;
 
   /// False, and nothing changes, if the node does not accept the task. A task moves at most once in a trial.
   bool move(TaskId task, NodeId to);

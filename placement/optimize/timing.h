@@ -46,7 +46,7 @@ class Timing {
   bool admit(TaskId task, const Seating& seating);
 
   /// Works out the job afresh, passing over tasks without a node. Nothing else changes until `adopt`.
-  const Reading& measure(JobId job, const Seating& seating);
+  const Reading& measure(JobId id, const Seating& seating);
   void adopt(JobId job);
 
   /// Notes a move refused on the word of the fronts. True once enough were refused to pay for measuring again.

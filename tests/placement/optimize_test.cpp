@@ -97,6 +97,7 @@ TEST(Optimize, WhenNotAllFitRunningJobsComeFirstAndThenEarlierOnes) {
                              readers("cpu: 3", 99, {}, "early"), readers("cpu: 3", 99, {}, "late")};
   const Plan plan = makePlan(threeDistances(), requests, someWork());
   std::vector<std::string> constraints;
+  constraints.reserve(plan.jobs.size());
   for (const PlannedJob& job : plan.jobs) constraints.push_back(job.obstacle ? job.obstacle->constraint : "placed");
   EXPECT_THAT(constraints, ElementsAre("cpu", "cpu", "placed", "placed", "cpu"));
   EXPECT_NEAR(plan.watts, 30 + 4 + 8 + 9, kNoise);
@@ -153,9 +154,10 @@ TEST(Optimize, TheLowerBoundKnowsOfLatencyAndOfWakingANode) {
 TEST(Optimize, AWorkLimitGivesTheSamePlanOnAnyNumberOfThreads) {
   Fleet fleet = threeDistances();
   for (std::size_t i = 0; i < 27; ++i) {
-    Node& node = fleet.nodes.emplace_back(Node(fleet.nodes[i]));
+    Node node = fleet.nodes[i];
     node.name = "copy" + std::to_string(i);
     node.power.watts.back() += 0.1;
+    fleet.nodes.push_back(node);
   }
   for (const std::string tasks : {"parallelism: 9, cpu: 700m", "parallelism: 350, cpu: 50m"}) {
     const std::vector requests{readers(tasks, 9, {}, "a"), readers(tasks, 20, {}, "b"), readers(tasks, 99, {}, "c")};
@@ -182,6 +184,7 @@ TEST(Explain, GivesAReasonForEachNodeAndKeepsIdleWattsApart) {
   const std::vector requests{readers("parallelism: 2, cpu: 1", 10)};
   const Explanation explanation = explain(makePlan(fleet, requests, someWork()), fleet, requests);
   std::vector<std::string> kinds;
+  kinds.reserve(explanation.nodes.size());
   for (const NodeReason& reason : explanation.nodes) kinds.push_back(reason.kind);
   EXPECT_THAT(kinds, ElementsAre("costly", "latency", "latency", "room"));
   EXPECT_THAT(explanation.nodes[2].text, HasSubstr("would save 1.00 W, but take 50 ms"));
