@@ -63,6 +63,27 @@ std::vector<Step> stepsMeeting(const Board& start, const Need& need, std::vector
   return (need.satisfiedBy ? need.satisfiedBy(board) : placed) ? steps : std::vector<Step>{};
 }
 
+/// Headroom is no reason to move a task that a repair could leave alone: of the repairs with more and with less of it,
+/// this takes the first that moves the fewest.
+SearchResult leastDisturbing(const Board& board, const Need& need, const std::vector<Rung>& ladder, double room,
+                             SearchResult best) {
+  const Assignments& before = board.arrangement(need.mover.job).assignments;
+  const auto moves = [&](const SearchResult& found) {
+    return countMoves(before, found.steps.front().arrangement.assignments);
+  };
+  std::size_t lost = 0;
+  for (const auto& [name, tasks] : tasksPerNode(before)) {
+    const Node* node = board.situation().checker.node(name);
+    if (node == nullptr || node->down) lost += tasks;
+  }
+  for (const Rung& rung : ladder) {
+    if (rung.movesOthers || rung.room >= room || rung.room < 0 || moves(best) <= lost) continue;
+    SearchResult found = board.search({{need.mover}, rung.room, true});
+    if (found.complete() && moves(found) < moves(best)) best = std::move(found);
+  }
+  return best;
+}
+
 }  // namespace
 
 Room findRoom(Agenda& agenda, const Need& need) {
@@ -70,7 +91,8 @@ Room findRoom(Agenda& agenda, const Need& need) {
   const auto own =
       static_cast<std::size_t>(std::ranges::find(everyone, need.mover.job, &Mover::job) - everyone.begin());
   Room room;
-  for (const Rung& rung : ladderFor(agenda.board, need)) {
+  const std::vector<Rung> ladder = ladderFor(agenda.board, need);
+  for (const Rung& rung : ladder) {
     if (rung.movesOthers && everyone.size() == 1) continue;
     // Others move only as far as they must.
     SearchResult found = agenda.board.search(
@@ -82,6 +104,8 @@ Room findRoom(Agenda& agenda, const Need& need) {
       }
       continue;
     }
+    if (need.repairOnly && !rung.movesOthers)
+      found = leastDisturbing(agenda.board, need, ladder, rung.room, std::move(found));
     room.full = rung.room == 1;
     room.steps = stepsMeeting(agenda.board, need, std::move(found.steps));
     // Less room cannot give the relief that more did not.

@@ -149,6 +149,16 @@ TEST(Demand, HeadroomIsKeptWhenConsolidating) {
   EXPECT_EQ(settlesOn("control: {headroom: 0.05}\n"), "pi1:4");
 }
 
+TEST(Demand, AnEvacuationMovesNoSurvivorForTheSakeOfHeadroom) {
+  Rig rig;
+  rig.put("operators: [{name: work, parallelism: 6, cpu: 1, memory: 64Mi}]");
+  runAt(rig, 1000, 5.7);
+  rig.run(minutes(2));
+  rig.setUp("pi2", false);
+  rig.run(Seconds(30));
+  EXPECT_EQ(rig.where(), "dell:2 pi1:4");
+}
+
 TEST(Demand, WhenNoPlacementCanHelpItNamesTheParallelismAndMovesNothing) {
   Rig rig;
   rig.put();
