@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "cli/daemon.h"
 #include "cli/remote.h"
@@ -116,10 +117,10 @@ class Story {
     if (stop_.waitFor(Seconds(0.1))) throw Interrupted{};
     const Value decisions = remote_.get("/v1/decisions");
     const std::vector<Value>& items = decisions["items"].children();
-    std::for_each(items.rbegin(), items.rend(), [&](const Value& decision) {
-      if (decision["id"].number() <= lastDecision_) return;
+    for (const Value& decision : std::views::reverse(items)) {
+      if (decision["id"].number() <= lastDecision_) continue;
       lastDecision_ = decision["id"].number();
-      if (decision["revision"].isNull()) return;
+      if (decision["revision"].isNull()) continue;
       revision_ = decision["revision"].number();
       triggers_.insert(decision["trigger"].text());
       const std::string moved =
@@ -128,7 +129,7 @@ class Story {
               : fmt::format(", {} moved", counted(static_cast<std::size_t>(decision["tasksMoved"].number()), "task"));
       fmt::print("   revision {}{}: {}\n", revision_, moved, decision["reason"].text());
       std::fflush(stdout);
-    });
+    }
     if (revision_ > 0) placement_ = remote_.get(jobPath(job_) + "/placement");
   }
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <ranges>
 
 #include "cli/remote.h"
 #include "cli/resource_tables.h"
@@ -86,7 +86,7 @@ int run(const Arguments& arguments) {
   const Value decisions = remote.get("/v1/decisions", query);
   const std::vector<Value>& items = decisions["items"].children();
   if (!items.empty()) fmt::print("\nThe last decisions, oldest first:\n");
-  std::for_each(items.rbegin(), items.rend(), [](const Value& decision) { say(sentenceFor(decision)); });
+  for (const Value& decision : std::views::reverse(items)) say(sentenceFor(decision));
   return kExitOk;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "model/placement.h"
 #include "model/text.h"
@@ -85,10 +86,10 @@ Table placementsTable(const std::vector<Value>& placements) {
 
 Table decisionsTable(const std::vector<Value>& decisions) {
   Table table({"TIME", "JOB", "TRIGGER", "ACTION", "REVISION", "WATTS", "REASON"});
-  std::for_each(decisions.rbegin(), decisions.rend(), [&](const Value& decision) {
+  for (const Value& decision : std::views::reverse(decisions)) {
     table.add({decision["time"].text(), decision["job"].text(), decision["trigger"].text(), decision["action"].text(),
                figure(decision["revision"], 0), wattsChange(decision), decision["reason"].text()});
-  });
+  }
   return table;
 }
 
