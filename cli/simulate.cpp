@@ -85,6 +85,7 @@ int run(const Arguments& arguments) {
 
   ControlSettings settings = readConfiguration(arguments).control;
   settings.search = searchOptions(arguments);
+  settings.search.threads = 1;
   settings.search.workLimit =
       static_cast<std::uint64_t>(arguments["--effort"].duration().count() * 1000 * kWorkPerMillisecond);
   std::vector<PolicyKind> policies;

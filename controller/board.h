@@ -94,9 +94,9 @@ class Board {
   };
 
   std::vector<PlacedJob> placed() const;
-  Assignments holdovers(std::size_t job) const;
-  JobSpec sized(std::size_t job, double boost, double room) const;
-  JobRequest fixedRequest(std::size_t job, Assignments at, double room) const;
+  Assignments holdovers(std::size_t index) const;
+  JobSpec sized(std::size_t index, double boost, double room) const;
+  JobRequest fixedRequest(std::size_t index, Assignments at, double room) const;
 
   const Situation* situation_;
   std::vector<Seat> seats_;

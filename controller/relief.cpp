@@ -165,7 +165,8 @@ void relieveOverloads(Agenda& agenda) {
   auto overloads = agenda.board.pressingOverloads();
   std::vector<std::size_t> order(agenda.board.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t job) { return overloads[job].size(); });
+  std::ranges::sort(order, std::greater<>(),
+                    [&](std::size_t job) { return std::pair(overloads[job].size(), order.size() - job); });
   for (const std::size_t job : order) {
     if (overloads[job].empty() || !agenda.board.job(job).record->placedAsSpecified() || agenda.isSpokenFor(job)) {
       continue;

@@ -193,13 +193,14 @@ void planSavings(Agenda& agenda) {
     JobMemory& memory = agenda.memoryOf(job);
     if (!memory.review) continue;
     const bool recovering = memory.review->trigger == Trigger::ThroughputRecovered;
+    // The revision for the change of mode would put a proposal of the same round out of date.
+    const bool modeComesFirst = recovering && view.policy.advisory && !agenda.steps.empty();
     if (!view.record->placedAsSpecified() || memory.failure ||
         agenda.board.arrangement(job).mode == Mode::Performance || (agenda.isSpokenFor(job) && !recovering)) {
       memory.review.reset();
     } else if (const auto hold = agenda.hold(job, Urgency::Saving)) {
       if (memory.review->trigger != Trigger::Period) agenda.note(job, Action::Held, *memory.review, *hold);
-    } else if (!memory.overloaded.running() && agenda.board.checkAlone(job).faults.empty() &&
-               !(recovering && view.policy.advisory && !agenda.steps.empty())) {
+    } else if (!memory.overloaded.running() && !modeComesFirst && agenda.board.checkAlone(job).faults.empty()) {
       (view.policy.advisory ? advised : automatic).push_back(job);
     }
   }

@@ -125,7 +125,8 @@ class Greedy final : public Policy {
     }
     const bool poolChanged = std::exchange(alive_, livenessOf(world)) != alive_;
     const bool modeChanged = std::exchange(starved_, starved) != starved;
-    if (!modeChanged && !(poolChanged && (stranded || strategy_ == Strategy::PowerStorm))) return;
+    const bool followsPool = stranded || strategy_ == Strategy::PowerStorm;
+    if (!modeChanged && (!poolChanged || !followsPool)) return;
 
     Fleet fleet = context_.fleet;
     for (std::size_t node = 0; node < fleet.nodes.size(); ++node) fleet.nodes[node].down = !alive_[node];

@@ -82,7 +82,7 @@ class World {
 
   void advance(Seconds time);
   /// Tasks on unknown nodes stop the job, as those on dead ones do. `free`: the move costs no downtime.
-  void assign(std::size_t job, const Assignments& assignments, bool free = false);
+  void assign(std::size_t index, const Assignments& assignments, bool free = false);
   bool isStranded(std::size_t job) const;
   /// The fleet as it truly is now.
   Fleet trueFleet() const;

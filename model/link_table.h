@@ -1,11 +1,9 @@
 #pragma once
 
-#include <map>
+#include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <unordered_map>
-#include <utility>
 
 #include "model/fleet.h"
 
@@ -20,10 +18,18 @@ class LinkTable {
   double latencyMs(std::string_view a, std::string_view b) const;
 
  private:
-  std::optional<double> link(std::string_view a, std::string_view b) const;
+  /// Names that links have are numbered from 1. A zone is its own zone.
+  struct Place {
+    std::uint32_t own = 0;
+    std::uint32_t zone = 0;
+    bool isNode = false;
+  };
 
-  std::unordered_map<std::string_view, std::string_view> zoneOfNode_;
-  std::map<std::pair<std::string_view, std::string_view>, double> links_;
+  Place place(std::string_view name) const;
+  std::optional<double> link(std::uint32_t a, std::uint32_t b) const;
+
+  std::unordered_map<std::string_view, Place> places_;
+  std::unordered_map<std::uint64_t, double> links_;
   double fallbackMs_;
 };
 
