@@ -58,7 +58,7 @@ TEST(Manifests, WhatIsWrittenReadsBackEqual) {
   const StreamJob job = jobOf(kRichJob);
   EXPECT_EQ(job.spec.weights, (Weights{1, 1, 2}));
   EXPECT_EQ(job.spec.streams[0].grouping, Grouping::LocalOrShuffle);
-  Value list = Value::map({{"kind", "List"}, {"items", std::vector{writeFleet(fleet), writeJob(job)}}});
+  const Value list = Value::map({{"kind", "List"}, {"items", std::vector{writeFleet(fleet), writeJob(job)}}});
   for (const std::string& text : {toJson(list), toYaml(list)}) {
     Manifests again;
     again.read(text, "f");

@@ -74,7 +74,7 @@ TEST(Http, TextStaysTextAndSecretsRotate) {
   EXPECT_EQ(client.send(request).body, "/base/a b?|x&y=+z|Bearer one|20000");
   folder.write("token", "two");
   EXPECT_THAT(client.send(request).body, HasSubstr("Bearer two"));
-  EXPECT_THAT(errorOf([&] { Server second(ServerOptions{server.url().address}); }),
+  EXPECT_THAT(errorOf([&] { const Server second(ServerOptions{server.url().address}); }),
               HasSubstr("Address already in use"));
 }
 
