@@ -55,7 +55,8 @@ void describeState(const Value& job) {
 
 void describeDemand(const Value& job) {
   const Value& learned = job["status"]["learnedDemand"];
-  if (learned.isNull()) return say("Its tasks are sized as declared: no operator rates and busy time have been seen.");
+  if (learned.isNull())
+    return say("Its tasks are sized as declared: too few operator rates and busy times have been seen.");
   fmt::print("\n");
   Table table({"OPERATOR", "DECLARED CPU", "LEARNED CPU", "SIZED FOR", "CPU PER TUPLE", "SELECTIVITY"});
   for (const Value& op : job["spec"]["operators"].children()) {

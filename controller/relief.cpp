@@ -121,11 +121,14 @@ void relieveStarvation(Agenda& agenda, std::size_t job) {
     need.mover.boost *= kBoostStep;
   }
   const std::string verdict = "no placement gives it more room";
-  if (Arrangement marked = view.placement()->arrangement;
-      std::exchange(marked.mode, Mode::Performance) == Mode::Energy) {
-    agenda.commit({stepTo(view, marked, {cause.trigger, cause.text + "; " + verdict})}, false);
-  }
+  const Arrangement& current = view.placement()->arrangement;
+  if (current.mode == Mode::Performance) return giveUp(agenda, job, Action::Kept, cause, verdict);
+  agenda.commit({stepTo(view, {current.assignments, Mode::Performance}, {cause.trigger, cause.text + "; " + verdict})},
+                false);
+  // The revision's own decision says it already.
+  const std::size_t notes = agenda.notes.size();
   giveUp(agenda, job, Action::Kept, cause, verdict);
+  agenda.notes.resize(notes);
 }
 
 void recover(Agenda& agenda, std::size_t job) {

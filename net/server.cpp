@@ -109,7 +109,9 @@ Server::Server(const ServerOptions& options)
     address.port = -1;
   }
   if (address.port < 0) {
-    const std::string cause = errno == 0 ? "the host is unknown" : std::generic_category().message(errno);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Errno): the library tells the cause in no other way.
+    const int error = errno;
+    const std::string cause = error == 0 ? "the host is unknown" : std::generic_category().message(error);
     throw std::runtime_error(fmt::format("cannot listen on {}: {}", options.address.text(), cause));
   }
 }

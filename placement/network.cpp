@@ -39,12 +39,13 @@ Network::Network(const Fleet& fleet) {
 }
 
 void Network::inheritLinks(const std::vector<SiteId>& zoneOf, double fallbackMs) {
+  const auto nodesAt = [&](SiteId site) { return zoneOf[site] != site ? 1 : 0; };
   // Pairs of nodes first and pairs of zones last, so that each reads only declared links.
   for (int nodeEnds = 2; nodeEnds >= 0; --nodeEnds) {
     for (SiteId a = 0; a < siteCount_; ++a) {
       for (SiteId b = 0; b < siteCount_; ++b) {
         double& latency = matrix_[a * siteCount_ + b];
-        if (latency != kNoLink || (zoneOf[a] != a ? 1 : 0) + (zoneOf[b] != b ? 1 : 0) != nodeEnds) continue;
+        if (latency != kNoLink || nodesAt(a) + nodesAt(b) != nodeEnds) continue;
         if (nodeEnds == 2) latency = std::max(betweenSites(a, zoneOf[b]), betweenSites(zoneOf[a], b));
         if (latency == kNoLink) latency = betweenSites(zoneOf[a], zoneOf[b]);
         if (latency == kNoLink) latency = fallbackMs;

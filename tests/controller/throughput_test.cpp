@@ -40,6 +40,15 @@ TEST(Throughput, AStarvedJobGetsMoreRoomUnderEveryStrategyThatWeighsPower) {
   }
 }
 
+TEST(Throughput, WhereNoPlacementHasMoreRoomItSaysSoOnce) {
+  Rig rig("nodes: [{name: only, cpu: 8, memory: 8Gi, power: {watts: [4, 8]}}]");
+  rig.put();
+  rig.setThroughput(250, 1000);
+  rig.run(minutes(60));
+  EXPECT_EQ(rig.placement().arrangement.mode, Mode::Performance);
+  EXPECT_THAT(rig.reasons(Action::Kept), ElementsAre(HasSubstr("no placement gives it more room")));
+}
+
 TEST(Throughput, UnknownIsNotZero) {
   Rig rig;
   rig.put();
