@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kHour = 3600;
 constexpr double kDay = 24 * kHour;
-constexpr double kMovesThatDoubleTheHurdle = 6;
+constexpr double kMovesThatDoubleTheHurdle = 4;
 constexpr double kRoutineReluctance = 1.5;
 constexpr double kSetbackLifetime = kDay;
 constexpr std::size_t kSetbacksKept = 8;
