@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "model/document.h"
+#include "model/text.h"
 
 namespace wattshed {
 namespace {
@@ -48,6 +49,14 @@ void Table::print() const {
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, '?');
   return text;
+}
+
+std::string nodesWithCounts(const Assignments& assignments) {
+  std::vector<std::string> parts;
+  for (const auto& [node, tasks] : tasksPerNode(assignments)) {
+    parts.push_back(tasks == 1 ? node : fmt::format("{} x{}", node, tasks));
+  }
+  return joined(parts);
 }
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }

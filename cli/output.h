@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "model/placement.h"
 
 namespace wattshed {
 
@@ -30,6 +31,9 @@ class Table {
 
 /// Without control characters: text from a server must not be able to drive the terminal.
 std::string printable(std::string text);
+
+/// "nano1 x6, rpi2"
+std::string nodesWithCounts(const Assignments& assignments);
 
 /// 0.25 as "25%".
 std::string percent(double share);

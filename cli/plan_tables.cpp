@@ -11,14 +11,6 @@
 namespace wattshed {
 namespace {
 
-std::string nodesWithCounts(const std::vector<std::string>& nodes) {
-  std::vector<std::string> parts;
-  for (const auto& [node, tasks] : tasksPerNode({{"", nodes}})) {
-    parts.push_back(tasks == 1 ? node : fmt::format("{} x{}", node, tasks));
-  }
-  return joined(parts);
-}
-
 std::size_t nodesUsed(const Plan& plan) {
   return static_cast<std::size_t>(std::ranges::count_if(plan.nodes, [](const NodeUse& use) { return use.tasks > 0; }));
 }
@@ -52,7 +44,7 @@ void printPlan(const Plan& plan, const PlanningInput& input) {
     const StreamJob& job = input.requests[i].job;
     if (plan.jobs[i].obstacle) continue;
     for (const Operator& op : job.spec.operators) {
-      operators.add({job.id(), op.name, nodesWithCounts(plan.jobs[i].assignments.at(op.name))});
+      operators.add({job.id(), op.name, nodesWithCounts({{op.name, plan.jobs[i].assignments.at(op.name)}})});
     }
     const auto most = job.spec.maxLatencyMs ? job.spec.maxLatencyMs : plan.jobs[i].latencyBoundMs;
     const bool over = most && plan.jobs[i].latencyMs > *most + 1e-6;

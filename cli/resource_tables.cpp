@@ -35,11 +35,7 @@ std::string figure(const Value& number, int decimals, std::string_view unit) {
 }
 
 std::string nodesOf(const Value& assignments) {
-  std::vector<std::string> parts;
-  for (const auto& [node, tasks] : tasksPerNode(readAssignments(Field(assignments, "the answer")))) {
-    parts.push_back(tasks == 1 ? node : fmt::format("{} x{}", node, tasks));
-  }
-  return joined(parts);
+  return nodesWithCounts(readAssignments(Field(assignments, "the answer")));
 }
 
 Table nodesTable(const std::vector<Value>& nodes) {
