@@ -1,6 +1,6 @@
 wattshed_library(api
   SOURCES
-    access.cpp api.cpp fleet_routes.cpp gauges.cpp job_documents.cpp job_routes.cpp metrics.cpp
+    access.cpp api.cpp energy_counters.cpp fleet_routes.cpp gauges.cpp job_documents.cpp job_routes.cpp metrics.cpp
     node_documents.cpp plan_route.cpp replies.cpp status_routes.cpp
   USES controller net
   LINKS prometheus-cpp::core OpenSSL::Crypto)

@@ -35,7 +35,7 @@ Api::Api(Controller& controller, Access access, std::function<void(Seconds)> wak
   for (const auto group : {jobRoutes, fleetRoutes, planRoutes, statusRoutes}) {
     std::ranges::move(group(), std::back_inserter(routes_));
   }
-  controller.onRound = [this](const RoundSummary& round) { metrics_.count(round); };
+  controller.onRound = [this](const RoundSummary& round) { metrics_.count(round, *backend_.controller.view()); };
 }
 
 const Route* Api::find(const Request& request, std::string& name) const {

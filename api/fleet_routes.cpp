@@ -4,6 +4,7 @@
 #include "api/replies.h"
 #include "api/route.h"
 #include "controller/node_history.h"
+#include "controller/peers.h"
 #include "model/document.h"
 #include "model/fleet_manifest.h"
 #include "model/text.h"
@@ -75,6 +76,25 @@ Response listNodes(const Call& call) {
   return listReply(writeNodes(*call.controller().view(), call.controller().settings(), Now::real().at));
 }
 
+/// An agent may know its node by any of its names.
+Response listPeers(const Call& call) {
+  const auto view = call.controller().view();
+  const std::vector<Node>& nodes = view->snapshot.fleet->nodes;
+  const auto isAsked = [&](const std::string& name) { return lowerCase(name) == lowerCase(call.name); };
+  auto node = std::ranges::find(nodes, call.name, &Node::name);
+  if (node == nodes.end()) {
+    node = std::ranges::find_if(
+        nodes, [&](const Node& each) { return isAsked(each.name) || std::ranges::any_of(each.aliases, isAsked); });
+  }
+  if (node == nodes.end()) throw Refusal(404, "there is no node " + inQuotes(call.name));
+  // Without readings no agent is known, and an empty list would stop the probes.
+  if (view->snapshot.blind() || !view->ready) throw Refusal(503, "the controller has no readings yet, or is blind");
+  Value items = Value::list();
+  for (const Peer& peer : peersOf(view->snapshot, *node))
+    items.push(Value::map({{"name", peer.name}, {"address", peer.address}}));
+  return listReply(std::move(items));
+}
+
 Response setDrained(const Call& call, bool drained) {
   const auto inventory = inventoryOf(call);
   std::vector<std::string> names;
@@ -108,6 +128,7 @@ std::vector<Route> fleetRoutes() {
           {"GET", "/v1/engines/{name}/nodes", Permission::Read, getEngineNodes},
           {"PUT", "/v1/engines/{name}/nodes", Permission::Write, putEngineNodes},
           {"GET", "/v1/nodes", Permission::Read, listNodes},
+          {"GET", "/v1/nodes/{name}/peers", Permission::Read, listPeers},
           {"PUT", "/v1/nodes/{name}/drain", Permission::Write, drain},
           {"DELETE", "/v1/nodes/{name}/drain", Permission::Write, uncordon},
           {"GET", "/v1/power", Permission::Read, getPower}};

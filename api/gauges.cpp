@@ -3,47 +3,10 @@
 #include "api/job_documents.h"
 #include "api/node_documents.h"
 #include "controller/node_history.h"
+#include "model/carbon.h"
 
 namespace wattshed {
 namespace {
-
-using MetricLabels = std::vector<prometheus::ClientMetric::Label>;
-
-class Gauges {
- public:
-  void set(const std::string& name, const char* help, MetricLabels labels, std::optional<double> value) {
-    if (!value) return;
-    prometheus::MetricFamily& family = families_[name];
-    if (family.name.empty()) family = {"wattshed_" + name, help, prometheus::MetricType::Gauge, {}};
-    prometheus::ClientMetric& metric = family.metric.emplace_back();
-    metric.label = std::move(labels);
-    metric.gauge.value = *value;
-  }
-
-  void flag(const std::string& name, const char* help, MetricLabels labels, bool value) {
-    set(name, help, std::move(labels), value ? 1 : 0);
-  }
-
-  std::vector<prometheus::MetricFamily> take() {
-    std::vector<prometheus::MetricFamily> all;
-    all.reserve(families_.size());
-    for (auto& entry : families_) all.push_back(std::move(entry.second));
-    return all;
-  }
-
- private:
-  std::map<std::string, prometheus::MetricFamily> families_;
-};
-
-MetricLabels with(MetricLabels labels, std::string name, std::string_view value) {
-  labels.push_back({std::move(name), std::string(value)});
-  return labels;
-}
-
-/// Prometheus keeps `job` and, in a cluster, `namespace` for the scrape target.
-MetricLabels labelsOf(const JobView& job) {
-  return {{"job_name", job.record->job.metadata.name}, {"job_namespace", job.record->job.namespaceName()}};
-}
 
 std::optional<double> valueOf(const std::optional<Reading>& reading) {
   return reading ? std::optional(reading->value) : std::nullopt;
@@ -67,13 +30,37 @@ std::optional<double> roundRobinWatts(const Snapshot& snapshot, const FleetLoad&
   return Checker(*snapshot.fleet).cost(placed).watts;
 }
 
-void addFleet(Gauges& gauges, const View& view, const ControlSettings& settings) {
+void addInsight(MetricPage& gauges, const MetricLabels& labels, const NodeInsight& insight) {
+  if (insight.curve.fit) {
+    gauges.set("node_curve_error_watts",
+               "How far a meter's readings are from the learned curve, as a root mean square.", labels,
+               insight.curve.fit->errorWatts);
+  }
+  if (!insight.battery) return;
+  gauges.set("node_battery_charge_ratio", "The charge of a node's battery.", labels, insight.battery->charge);
+  gauges.flag("node_battery_low", "Whether tasks must leave a node to keep its battery's reserve.", labels,
+              insight.battery->state == BatteryState::Low);
+}
+
+void addCarbon(MetricPage& gauges, const Fleet& fleet, const FleetLoad& load) {
+  if (const auto grams = CarbonAccount(fleet).gramsPerHour(load.verdict.wattsByNode())) {
+    gauges.set("fleet_carbon_grams_per_second", "Modelled CO2e of the whole fleet.", {}, *grams / 3600);
+  }
+  for (const Zone& zone : fleet.zones) {
+    gauges.set("zone_carbon_grams_per_kwh", "The carbon intensity of a zone's grid.", {{"zone", zone.name}},
+               zone.gramsPerKWh);
+    gauges.set("zone_solar_watts", "The solar supply that plans count on.", {{"zone", zone.name}}, zone.solarWatts);
+  }
+}
+
+void addFleet(MetricPage& gauges, const View& view, const ControlSettings& settings) {
   const Snapshot& snapshot = view.snapshot;
   const FleetLoad load(snapshot);
   gauges.set("fleet_watts", "Modelled watts of the whole fleet with its tasks where they run.", {}, load.verdict.watts);
   gauges.set("fleet_round_robin_watts", "Modelled watts if round-robin had placed the same jobs.", {},
              roundRobinWatts(snapshot, load));
   gauges.set("fleet_empty_watts", "Modelled watts with no task at all.", {}, Checker(*snapshot.fleet).cost({}).watts);
+  addCarbon(gauges, *snapshot.fleet, load);
   for (std::size_t i = 0; i < snapshot.jobs.size(); ++i) {
     gauges.set("job_watts", "Modelled watts that the fleet would save without a job.", labelsOf(snapshot.jobs[i]),
                load.jobWatts[i]);
@@ -90,6 +77,7 @@ void addFleet(Gauges& gauges, const View& view, const ControlSettings& settings)
     gauges.set("node_utilization_ratio", "Modelled share of a node's CPU in use.", labels,
                node.down ? std::nullopt : std::optional(use.utilization));
     gauges.flag("node_up", "Whether a node is taken to be alive.", labels, !node.down);
+    addInsight(gauges, labels, snapshot.insight(node.name));
     const auto history = view.memory.nodes.find(node.name);
     if (history == view.memory.nodes.end()) continue;
     gauges.flag("node_safe_to_switch_off", "Whether a node has been idle for long enough.", labels,
@@ -99,7 +87,7 @@ void addFleet(Gauges& gauges, const View& view, const ControlSettings& settings)
   }
 }
 
-void addJobs(Gauges& gauges, const View& view) {
+void addJobs(MetricPage& gauges, const View& view) {
   const Checker checker(*view.snapshot.fleet);
   for (const JobView& job : view.snapshot.jobs) {
     const MetricLabels labels = labelsOf(job);
@@ -130,7 +118,7 @@ void addJobs(Gauges& gauges, const View& view) {
   gauges.set("proposals", "Proposals that wait for approval.", {}, static_cast<double>(view.memory.proposals.size()));
 }
 
-void addCollectors(Gauges& gauges, const Readings& readings) {
+void addCollectors(MetricPage& gauges, const Readings& readings) {
   gauges.flag("blind", "Whether no reading can be trusted, so that placements hold.", {},
               !readings.blindBecause.empty());
   if (readings.sources.empty()) return;
@@ -149,12 +137,15 @@ void addCollectors(Gauges& gauges, const Readings& readings) {
 
 }  // namespace
 
-std::vector<prometheus::MetricFamily> gaugesOf(const View& view, const ControlSettings& settings) {
-  Gauges gauges;
+// Prometheus keeps `job` and, in a cluster, `namespace` for the scrape target.
+MetricLabels labelsOf(const JobView& job) {
+  return {{"job_name", job.record->job.metadata.name}, {"job_namespace", job.record->job.namespaceName()}};
+}
+
+void addGauges(MetricPage& gauges, const View& view, const ControlSettings& settings) {
   addFleet(gauges, view, settings);
   addJobs(gauges, view);
   addCollectors(gauges, *view.snapshot.readings);
-  return gauges.take();
 }
 
 }  // namespace wattshed

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <prometheus/metric_family.h>
-
-#include <vector>
-
 #include "controller/controller.h"
+#include "net/metric_page.h"
 
 namespace wattshed {
 
-/// Made afresh from a view, so that a node or job that is gone leaves no series, and what is unknown has none.
-std::vector<prometheus::MetricFamily> gaugesOf(const View& view, const ControlSettings& settings);
+/// Every figure that follows from one view.
+void addGauges(MetricPage& gauges, const View& view, const ControlSettings& settings);
+
+MetricLabels labelsOf(const JobView& job);
 
 }  // namespace wattshed

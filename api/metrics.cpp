@@ -5,6 +5,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "api/energy_counters.h"
 #include "api/gauges.h"
 
 namespace wattshed {
@@ -30,6 +31,9 @@ struct Metrics::Implementation {
   std::mutex rendering;
   std::weak_ptr<const View> renderedView;
   std::string renderedGauges;
+
+  std::mutex counting;
+  EnergyCounters energy;
 };
 
 Metrics::Metrics() : implementation_(std::make_unique<Implementation>()) {
@@ -43,7 +47,11 @@ Metrics::Metrics() : implementation_(std::make_unique<Implementation>()) {
 
 Metrics::~Metrics() = default;
 
-void Metrics::count(const RoundSummary& round) {
+void Metrics::count(const RoundSummary& round, const View& view) {
+  {
+    const std::scoped_lock lock(implementation_->counting);
+    implementation_->energy.count(view);
+  }
   implementation_->rounds.Increment();
   if (round.planningTime) implementation_->planning.Observe(round.planningTime->count());
   for (const Decision& decision : round.decisions) {
@@ -54,13 +62,20 @@ void Metrics::count(const RoundSummary& round) {
 }
 
 std::string Metrics::render(const Controller& controller) {
-  const prometheus::TextSerializer serializer;
   const std::scoped_lock lock(implementation_->rendering);
   if (const auto view = controller.view(); implementation_->renderedView.lock() != view) {
-    implementation_->renderedGauges = serializer.Serialize(gaugesOf(*view, controller.settings()));
+    MetricPage gauges("wattshed_");
+    addGauges(gauges, *view, controller.settings());
+    implementation_->renderedGauges = gauges.text();
     implementation_->renderedView = view;
   }
-  return implementation_->renderedGauges + serializer.Serialize(implementation_->registry.Collect());
+  MetricPage energy("wattshed_");
+  {
+    const std::scoped_lock counting(implementation_->counting);
+    implementation_->energy.addTo(energy);
+  }
+  return implementation_->renderedGauges + energy.text() +
+         prometheus::TextSerializer().Serialize(implementation_->registry.Collect());
 }
 
 }  // namespace wattshed

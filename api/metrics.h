@@ -15,7 +15,7 @@ class Metrics {
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
 
-  void count(const RoundSummary& round);
+  void count(const RoundSummary& round, const View& view);
   std::string render(const Controller& controller);
 
  private:

@@ -7,13 +7,38 @@
 namespace wattshed {
 namespace {
 
-Value writeCurve(const Node& node, const Node& declared, const NodePool& pool) {
+Value writeCurve(const Node& node, const Node& declared, const NodePool& pool, const CurveOrigin& origin) {
   std::vector<double> watts = node.power.watts;
   for (double& point : watts) point = rounded(point, 2);
-  const char* source = pool.assumedPower.contains(node.name) ? "assumed" : "declared";
-  return Value::map({{"watts", watts},
-                     {"standbyWatts", node.power.standbyWatts},
-                     {"source", node.power.watts == declared.power.watts ? source : "metered"}});
+  std::string_view source = kCurveSourceNames.at(static_cast<std::size_t>(origin.source));
+  if (node.power.watts == declared.power.watts) source = pool.assumedPower.contains(node.name) ? "assumed" : "declared";
+  Value out = Value::map({{"watts", watts}, {"standbyWatts", node.power.standbyWatts}, {"source", source}});
+  if (const auto& fit = origin.fit) {
+    out.set("fit", Value::map({{"fromUtilization", rounded(fit->from, 2)},
+                               {"toUtilization", rounded(fit->to, 2)},
+                               {"errorWatts", rounded(fit->errorWatts, 2)},
+                               {"samples", fit->samples}}));
+  }
+  return out;
+}
+
+Value writeBatteryStatus(const BatteryStatus& battery) {
+  Value out = Value::map({{"state", kBatteryStateNames.at(static_cast<std::size_t>(battery.state))},
+                          {"charge", rounded(battery.charge, 3)},
+                          {"reserve", battery.reserve},
+                          {"discharging", battery.draining}});
+  if (battery.untilReserve) out.set("secondsToReserve", rounded(battery.untilReserve->count(), 0));
+  return out;
+}
+
+Value writeReading(const std::optional<Reading>& reading, Instant now, std::optional<Scope> scope = {}) {
+  if (!reading) return {};
+  const double age = std::max(0.0, (now - reading->takenAt).count());
+  Value out =
+      Value::map({{"value", rounded(reading->value)}, {"source", reading->source}, {"ageSeconds", rounded(age, 1)}});
+  out.setIfAny("preset", reading->exporter);
+  if (scope) out.set("scope", nameOf(*scope));
+  return out;
 }
 
 void setReadings(Value& out, const Snapshot& snapshot, const Node& node, const NodeFigures& figures, Instant now) {
@@ -23,13 +48,16 @@ void setReadings(Value& out, const Snapshot& snapshot, const Node& node, const N
     setReading(readings, "up", seen->up, now);
     setReading(readings, "cpu", seen->cpu, now);
     setReading(readings, "memory", seen->memory, now);
-    if (figures.measuredWatts) setReading(readings, "power", seen->watts, now);
-    setReading(readings, "cpuPower", seen->cpuWatts, now);
+    if (figures.measuredWatts) readings.set("power", writeReading(seen->watts, now, seen->wattsScope));
+    readings.set("cpuPower", writeReading(seen->cpuWatts, now, Scope::Cpu));
+    readings.set("modelledPower", writeReading(seen->modelledWatts, now, Scope::Modelled));
+    setReading(readings, "batteryCharge", seen->batteryCharge, now);
+    out.setIfAny("agent", seen->agentAddress);
     rejected = seen->rejected;
   }
-  if (const auto objection = snapshot.powerObjections.find(node.name); objection != snapshot.powerObjections.end()) {
-    rejected["power"] = objection->second;
-  }
+  const NodeInsight& insight = snapshot.insight(node.name);
+  if (!insight.powerObjection.empty()) rejected["power"] = insight.powerObjection;
+  if (insight.battery) out.set("battery", writeBatteryStatus(*insight.battery));
   out.set("readings", std::move(readings));
   out.setIfAny("rejectedReadings", rejected);
 }
@@ -57,17 +85,13 @@ NodeFigures figuresOf(const Snapshot& snapshot, const Node& node, const NodeUse&
   if (found == snapshot.readings->nodes.end()) return figures;
   const NodeReadings& seen = found->second;
   figures.readings = &seen;
-  if (seen.watts && !snapshot.powerObjections.contains(node.name)) figures.measuredWatts = seen.watts->value;
+  if (seen.watts && snapshot.insight(node.name).powerObjection.empty()) figures.measuredWatts = seen.watts->value;
   if (seen.cpu && !node.down) figures.modelledWatts = node.power.at(seen.cpu->value);
   return figures;
 }
 
 void setReading(Value& out, std::string_view name, const std::optional<Reading>& reading, Instant now) {
-  if (!reading) return;
-  const double age = std::max(0.0, (now - reading->takenAt).count());
-  out.set(
-      name,
-      Value::map({{"value", rounded(reading->value)}, {"source", reading->source}, {"ageSeconds", rounded(age, 1)}}));
+  out.set(name, writeReading(reading, now));
 }
 
 Value writeNodes(const View& view, const ControlSettings& settings, Instant now) {
@@ -99,7 +123,8 @@ Value writeNodes(const View& view, const ControlSettings& settings, Instant now)
     const auto watts = figures.measuredWatts ? figures.measuredWatts : figures.modelledWatts;
     out.set("watts", rounded(watts, 2));
     if (watts) out.set("wattsSource", figures.measuredWatts ? "measured" : "modelled");
-    out.set("curve", writeCurve(node, pool.fleet.nodes[i], pool));
+    out.set("curve", writeCurve(node, pool.fleet.nodes[i], pool, snapshot.insight(node.name).curve));
+    out.setIfAny("model", pool.fleet.nodes[i].modelName());
     setReadings(out, snapshot, node, figures, now);
     out.set("probes", probes[node.name]);
     std::vector<std::string> engines;

@@ -69,6 +69,18 @@ paths:
       summary: Let a drained node take tasks again
       operationId: uncordonNode
       responses: *drained
+  /v1/nodes/{name}/peers:
+    parameters: [*name]
+    get:
+      summary: What the node's agent is to probe
+      description: 503 while the controller is blind, and so knows of no agent.
+      operationId: listPeers
+      responses:
+        "200":
+          description: Nodes and zones, a bounded number
+          content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {type: object, required: [name, address], properties: {name: *text, address: *text}}}}}}}
+        "404": *problem
+        default: *problem
   /v1/power:
     get:
       summary: Nodes that are safe to switch off, and those that are off and wanted
@@ -299,7 +311,7 @@ components:
       <<: &closed {type: object, additionalProperties: false}
       properties:
         watts: {type: array, minItems: 2, items: &amount {type: number, minimum: 0}}
-        profile: {enum: [raspberry-pi-4, jetson-orin-nano, jetson-agx-orin, poweredge-r610]}
+        profile: {enum: [raspberry-pi-3, raspberry-pi-4, raspberry-pi-5, jetson-orin-nano, jetson-agx-orin, poweredge-r610]}
         standbyWatts: *amount
     Fleet:
       <<: *closed
@@ -330,6 +342,13 @@ components:
                   background: {<<: *closed, properties: {cpu: *quantity, memory: *quantity}}
                   power: &power {$ref: "#/components/schemas/Power"}
                   cordoned: *flag
+                  model: *text
+                  battery: {<<: *closed, properties: {wattHours: *amount, reserve: {<<: *amount, maximum: 1, default: 0.2}}}
+            objective: &objective {enum: [watts, carbon]}
+            gramsPerKWh: *amount
+            zones:
+              type: array
+              items: {<<: *closed, required: [name], properties: {name: *text, gramsPerKWh: *amount, grid: *text, solarWatts: *amount, address: *text}}
             links:
               type: array
               items:
@@ -407,7 +426,12 @@ components:
     Reading:
       type: object
       required: [value, source, ageSeconds]
-      properties: {value: *amount, source: {enum: [prometheus, scrape, report]}, ageSeconds: *amount}
+      properties:
+        value: *amount
+        source: {enum: [prometheus, scrape, report]}
+        ageSeconds: *amount
+        preset: *text
+        scope: {enum: [wall, board, cpu, modelled], description: How much of the node a figure in watts covers.}
     JobStatus:
       type: object
       readOnly: true
@@ -481,7 +505,7 @@ components:
       required: [name, state, cpu, memoryBytes, tasks, curve, readings]
       properties:
         name: *text
-        state: {enum: [ready, down, "off", drained, probation, cordoned]}
+        state: {enum: [ready, down, "off", drained, battery-low, probation, cordoned]}
         zone: *text
         labels: *labels
         engines: *texts
@@ -493,8 +517,19 @@ components:
         background: {type: object, properties: {cpu: *amount, memoryBytes: *amount}}
         watts: *amount
         wattsSource: {enum: [measured, modelled]}
-        curve: {type: object, properties: {watts: {type: array, items: *amount}, standbyWatts: *amount, source: {enum: [declared, metered, assumed]}}}
-        readings: {type: object, properties: {up: *reading, cpu: *reading, memory: *reading, power: *reading, cpuPower: *reading}}
+        model: *text
+        curve:
+          type: object
+          properties:
+            watts: {type: array, items: *amount}
+            standbyWatts: *amount
+            source: {enum: [declared, assumed, metered, learned, shared]}
+            fit: {type: object, properties: {fromUtilization: *amount, toUtilization: *amount, errorWatts: *amount, samples: *amount}}
+        battery:
+          type: object
+          properties: {state: {enum: [fine, waning, low]}, charge: *amount, reserve: *amount, discharging: *flag, secondsToReserve: *amount}
+        agent: {type: string, description: Where other nodes reach its agent.}
+        readings: {type: object, properties: {up: *reading, cpu: *reading, memory: *reading, power: *reading, cpuPower: *reading, modelledPower: *reading, batteryCharge: *reading}}
         rejectedReadings: *labels
         probes: {type: array, items: {type: object, properties: {to: *text, reachable: *flag, latencyMs: *reading}}}
         safeToSwitchOff: *flag
@@ -507,6 +542,8 @@ components:
         watts: {<<: *amount, description: "Modelled, over all nodes."}
         emptyWatts: *amount
         lowerBoundWatts: *amount
+        objective: *objective
+        gramsPerHour: {<<: *amount, description: "Modelled CO2e, if every node's carbon intensity is known."}
         warnings: *texts
         placements:
           type: array
@@ -529,7 +566,7 @@ components:
         trigger: &trigger
           enum: [job-added, job-changed, job-removed, node-lost, node-joined, node-drained, fleet-changed, resource-drift,
                  power-drift, latency-drift, period, overload, throughput-low, throughput-recovered, rollback, not-applied,
-                 telemetry]
+                 telemetry, battery-low, carbon-drift]
         action: {enum: [placed, moved, kept, held, proposed, unplaced, noted]}
         job: {type: string, description: "NAME, or NAMESPACE/NAME outside the default one. Absent if it is about the whole fleet."}
         reason: *text
@@ -565,6 +602,13 @@ components:
         blind: *flag
         blindBecause: *text
         modelledWatts: *amount
+        objective: *objective
+        carbon:
+          type: object
+          properties:
+            modelledGramsPerHour: *amount
+            zones: {type: array, items: {type: object, properties: {name: *text, gramsPerKWh: *amount, solarWatts: *amount}}}
+            zonesWithoutIntensity: {<<: *texts, description: An empty name stands for the nodes that are in no zone.}
         warnings: *texts
         missingReadings: {type: object, description: "By signal, the nodes of which it is not read.", additionalProperties: *texts}
         telemetry:

@@ -7,13 +7,12 @@
 #include "controller/registry.h"
 #include "model/input_error.h"
 #include "net/http.h"
+#include "net/metric_page.h"
 
 namespace wattshed {
 
 /// What errors call the body of a request, in place of a file's name.
 constexpr auto kBodyName = "body";
-
-constexpr auto kMetricsType = "text/plain; version=0.0.4; charset=utf-8";
 
 /// Ends a request with a problem document.
 class Refusal : public std::runtime_error {

@@ -3,6 +3,7 @@
 #include "api/replies.h"
 #include "api/route.h"
 #include "controller/proposals.h"
+#include "model/carbon.h"
 #include "model/document.h"
 #include "model/text.h"
 
@@ -45,6 +46,25 @@ Value writeGaps(const Snapshot& snapshot) {
   return gaps;
 }
 
+Value writeCarbon(const Fleet& fleet, const Verdict& cost) {
+  std::set<std::string> unknown;
+  const CarbonAccount account(fleet);
+  for (const CarbonAccount::Supply& supply : account.supplies()) {
+    if (!supply.gramsPerKWh) unknown.insert(fleet.nodes[supply.nodes.front()].zone);
+  }
+  Value zones = Value::list();
+  for (const Zone& zone : fleet.zones) {
+    zones.push(Value::map({{"name", zone.name},
+                           {"gramsPerKWh", rounded(zone.gramsPerKWh, 1)},
+                           {"solarWatts", rounded(zone.solarWatts, 1)}}));
+  }
+  Value out = Value::map({{"modelledGramsPerHour", rounded(account.gramsPerHour(cost.wattsByNode()), 2)}});
+  out.setIfAny("zones", std::move(zones));
+  if (fleet.objective == Objective::Carbon)
+    out.setIfAny("zonesWithoutIntensity", std::vector(unknown.begin(), unknown.end()));
+  return out;
+}
+
 Response getStatus(const Call& call) {
   const auto view = call.controller().view();
   const Snapshot& snapshot = view->snapshot;
@@ -52,7 +72,10 @@ Response getStatus(const Call& call) {
                           {"strategy", nameOf(call.controller().settings().search.strategy)},
                           {"blind", snapshot.blind()}});
   out.setIfAny("blindBecause", snapshot.readings->blindBecause);
-  out.set("modelledWatts", rounded(FleetLoad(snapshot).verdict.watts, 2));
+  const FleetLoad load(snapshot);
+  out.set("modelledWatts", rounded(load.verdict.watts, 2));
+  out.set("objective", kObjectiveNames.at(static_cast<std::size_t>(snapshot.fleet->objective)));
+  out.setIfAny("carbon", writeCarbon(*snapshot.fleet, load.verdict));
   out.set("telemetry", writeTelemetry(*snapshot.readings));
   out.set("missingReadings", writeGaps(snapshot));
   out.set("warnings", snapshot.inventory->pool.warnings);

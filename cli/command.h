@@ -83,5 +83,8 @@ Command emulateCommand();
 Command demoCommand();
 Command importCommand();
 Command scoreCommand();
+Command agentCommand();
+Command discoverCommand();
+Command doctorCommand();
 
 }  // namespace wattshed

@@ -1,6 +1,7 @@
 #include "cli/daemon.h"
 
 #include "cli/files.h"
+#include "controller/log.h"
 #include "model/document.h"
 
 namespace wattshed {
@@ -9,14 +10,18 @@ Flag configFlag() {
   return {"--config", "FILE", "Collectors and control settings, in YAML; see docs/configuration.md"};
 }
 
-Configuration readConfiguration(const Arguments& arguments) {
-  const std::string path = arguments.text("--config");
+Value readConfigFile(const std::string& path) {
   std::vector<Value> documents = path.empty() ? std::vector<Value>{} : parseDocuments(readInput(path), inputName(path));
   if (documents.size() > 1) {
     throw InputError({inputName(path), documents[1].line()}, "the configuration is one document");
   }
-  if (documents.empty()) documents.push_back(Value::map());
-  const Field root(documents.front(), inputName(path));
+  return documents.empty() ? Value::map() : documents.front();
+}
+
+Configuration readConfiguration(const Arguments& arguments) {
+  const std::string path = arguments.text("--config");
+  const Value document = readConfigFile(path);
+  const Field root(document, inputName(path));
   root.allow({"prometheus", "scrape", "match", "maxAge", "controller", "control"});
   return {readControlSettings(root),
           readTelemetryConfig(root, std::filesystem::path(path).parent_path(), arguments.find("--prometheus"))};
@@ -45,6 +50,11 @@ Daemon::Daemon(Server& server, Store& store, const Configuration& configuration,
 Daemon::~Daemon() {
   api_.beginDrain();
   server_.stop();
+  try {
+    controller_.saveLearning(Now::real());
+  } catch (const StoreError& error) {
+    logEvent(LogLevel::Error, "what was learned last could not be stored", Value::map({{"error", error.what()}}));
+  }
 }
 
 }  // namespace wattshed

@@ -16,6 +16,8 @@ struct Configuration {
 };
 
 Flag configFlag();
+/// An empty map for an empty path or file.
+Value readConfigFile(const std::string& path);
 /// Reads --config, if given, and --prometheus.
 Configuration readConfiguration(const Arguments& arguments);
 Address readAddress(const Field& field);

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kTestbed =
 #include "paper-2a.yaml.inc"
     ;
-constexpr Truth kTruth{.costScale = 0.8, .throughput = 340, .moveDowntime = Seconds(0.5)};
+const Truth kTruth{.costScale = 0.8, .throughput = 340, .moveDowntime = Seconds(0.5)};
 constexpr double kHighLoad = 1.9;
 constexpr Seconds kInterval{0.25};
 constexpr Seconds kCalm{5};

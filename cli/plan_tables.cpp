@@ -68,6 +68,8 @@ void printPlan(const Plan& plan, const PlanningInput& input) {
   fmt::print("{}: {:.1f} W modelled, {:.1f} W above the empty fleet, on {} of {}\n", nameOf(plan.strategy), plan.watts,
              plan.watts - plan.emptyWatts, nodesUsed(plan), counted(plan.nodes.size(), "node"));
   if (plan.lowerBoundWatts) printLowerBound(plan);
+  if (plan.gramsPerHour) fmt::print("That is {:.2f} g of CO2e an hour, modelled.\n", *plan.gramsPerHour);
+  if (plan.forCarbon) fmt::print("The objective is carbon: the plan is for the fewest grams, not the fewest watts.\n");
 }
 
 void printChange(const Change& change, const Plan& plan, const PlanningInput& input) {

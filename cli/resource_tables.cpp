@@ -11,8 +11,6 @@
 namespace wattshed {
 namespace {
 
-std::string shareOf(const Value& reading) { return reading.isNull() ? "" : percent(reading["value"].number()); }
-
 std::string oldestOf(const Value& readings) {
   if (readings.children().empty()) return "";
   const auto age = [](const Value& reading) { return reading["ageSeconds"].number(); };
@@ -33,6 +31,8 @@ std::string wattsChange(const Value& item) {
 std::string figure(const Value& number, int decimals, std::string_view unit) {
   return number.isNull() ? "" : fmt::format("{:.{}f}{}", number.number(), decimals, unit);
 }
+
+std::string shareOf(const Value& reading) { return reading.isNull() ? "" : percent(reading["value"].number()); }
 
 std::string nodesOf(const Value& assignments) {
   return nodesWithCounts(readAssignments(Field(assignments, "the answer")));

@@ -19,5 +19,7 @@ Table proposalsTable(const std::vector<Value>& proposals);
 std::string nodesOf(const Value& assignments);
 /// Empty for null.
 std::string figure(const Value& number, int decimals, std::string_view unit = "");
+/// A reading of a share, as "25%"; empty if there is none.
+std::string shareOf(const Value& reading);
 
 }  // namespace wattshed

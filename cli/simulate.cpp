@@ -36,6 +36,31 @@ class ProgressBar {
 
 std::string nameOf(PolicyKind policy) { return std::string(kPolicyNames.at(static_cast<std::size_t>(policy))); }
 
+void printSupply(const std::vector<PolicyResult>& results) {
+  const auto tells = [](const PolicyResult& result) { return result.grams || result.leastChargeWithTasks; };
+  if (std::ranges::none_of(results, tells)) return;
+  Table table({"POLICY", "G CO2E", "LEAST CHARGE WITH TASKS", "BATTERY DEATHS"});
+  for (const PolicyResult& result : results) {
+    table.add({nameOf(result.policy), result.grams ? fmt::format("{:.1f}", *result.grams) : "",
+               result.leastChargeWithTasks ? percent(*result.leastChargeWithTasks) : "",
+               std::to_string(result.batteryDeaths)});
+  }
+  fmt::print("\n");
+  table.print();
+}
+
+/// Where grams can be counted, the controller runs with either objective.
+std::vector<PolicyKind> defaultPolicies(const Fleet& fleet, const Scenario& scenario) {
+  std::vector<PolicyKind> policies{PolicyKind::Wattshed, PolicyKind::Paper, PolicyKind::RoundRobin};
+  const auto hasIntensity = [](const auto& zone) { return zone.gramsPerKWh.has_value(); };
+  if (fleet.gramsPerKWh || std::ranges::any_of(fleet.zones, hasIntensity) ||
+      std::ranges::any_of(scenario.zones, hasIntensity)) {
+    policies.insert(policies.begin() + 1, fleet.objective == Objective::Carbon ? PolicyKind::WattshedForWatts
+                                                                               : PolicyKind::WattshedForCarbon);
+  }
+  return policies;
+}
+
 void printResults(const std::vector<PolicyResult>& results, const Scenario& scenario) {
   Table table({"POLICY", "KWH", "ABOVE EMPTY", "VS CLAIRVOYANT", "UNDER THRESHOLD", "THRESHOLD MET", "SERVED",
                "OVER LATENCY", "MOVES", "MOST PER JOB", "EVACUATIONS"});
@@ -49,6 +74,7 @@ void printResults(const std::vector<PolicyResult>& results, const Scenario& scen
                std::to_string(result.mostVoluntaryMoves), std::to_string(result.evacuations)});
   }
   table.print();
+  printSupply(results);
   fmt::print("\nEmulated: {} of {}, seed {}. docs/simulation.md explains the policies and the columns.\n",
              formatDuration(scenario.duration), scenario.name, scenario.truth.seed);
 }
@@ -66,7 +92,12 @@ Value writeResults(const std::vector<PolicyResult>& results, const Scenario& sce
                            {"voluntaryMoves", result.voluntaryMoves},
                            {"mostVoluntaryMovesOfAJob", result.mostVoluntaryMoves},
                            {"voluntaryMovesAfterFirstHour", result.lateVoluntaryMoves},
-                           {"evacuations", result.evacuations}}));
+                           {"evacuations", result.evacuations},
+                           {"finalWatts", rounded(result.finalWatts, 2)},
+                           {"curveError", rounded(result.curveError)},
+                           {"grams", rounded(result.grams, 2)},
+                           {"batteryDeaths", result.batteryDeaths},
+                           {"leastChargeWithTasks", rounded(result.leastChargeWithTasks)}}));
   }
   return Value::map(
       {{"scenario", scenario.name}, {"emulated", true}, {"seed", scenario.truth.seed}, {"results", items}});
@@ -92,7 +123,7 @@ int run(const Arguments& arguments) {
   for (const Value name : arguments.all("--policy")) {
     policies.push_back(static_cast<PolicyKind>(Field(name, "", "--policy").oneOf(kPolicyNames)));
   }
-  if (policies.empty()) policies = {PolicyKind::Wattshed, PolicyKind::Paper, PolicyKind::RoundRobin};
+  if (policies.empty()) policies = defaultPolicies(*manifests.fleet, scenario);
 
   ProgressBar progress;
   SimulationHooks hooks{[&](double share) { progress.show(share); }};
@@ -129,7 +160,7 @@ Command simulateCommand() {
        {.names = "--scenario", .valueName = "FILE", .help = "Load over time, node losses and noise", .required = true},
        {.names = "--policy",
         .valueName = "NAME",
-        .help = "wattshed, paper or round-robin (default: all), beside clairvoyant",
+        .help = "wattshed, wattshed-watts, wattshed-carbon, paper or round-robin, beside clairvoyant",
         .repeatable = true},
        configFlag(),
        strategyFlag(),

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 
+#include "collectors/presets.h"
 #include "model/text.h"
 
 namespace wattshed {
@@ -41,29 +43,47 @@ void readAccess(const Field& field, const std::filesystem::path& folder, ClientO
   }
 }
 
+Scope readScope(const Field& field) {
+  const auto scope = field.find("scope");
+  if (!scope) return Scope::Wall;
+  if (field.key() != "power") scope->fail("only power has a scope");
+  const auto given = static_cast<Scope>(scope->oneOf(kScopeNames));
+  if (given > Scope::Board) scope->fail("must be wall or board; use the signal cpuPower or modelledPower for the rest");
+  return given;
+}
+
+std::vector<std::string> readPresets(const Field& field) {
+  const std::vector<std::string> known = presetNames();
+  const std::vector<std::string_view> choices(known.begin(), known.end());
+  std::vector<std::string> names;
+  for (const Field& item : field.items()) names.push_back(known[item.oneOf(choices)]);
+  return names;
+}
+
 Query readQuery(const Field& field) {
   if (field.value().isScalar()) return {std::string(trimmed(field.text()))};
-  const auto timestamp = field.allow({"query", "timestampQuery"}).find("timestampQuery");
-  return {std::string(trimmed(field["query"].text())), timestamp ? timestamp->text() : ""};
+  const auto timestamp = field.allow({"query", "timestampQuery", "scope"}).find("timestampQuery");
+  return {std::string(trimmed(field["query"].text())), timestamp ? timestamp->text() : "", readScope(field)};
 }
 
 PrometheusConfig readPrometheus(const Field& field, const std::filesystem::path& folder,
                                 const std::optional<Field>& url) {
-  field.allow({"url", "timeout", "caFile", "bearerTokenFile", "basicAuth", "headers", "queries"});
+  field.allow({"url", "timeout", "caFile", "bearerTokenFile", "basicAuth", "headers", "queries", "presets"});
   PrometheusConfig config{{.url = readUrl(url ? *url : field["url"])}};
   readAccess(field, folder, config.client);
   if (const auto queries = field.find("queries")) {
     for (const Field& entry : queries->entries()) config.queries[signalNamedBy(entry)] = readQuery(entry);
   }
+  if (const auto presets = field.find("presets")) config.presets = readPresets(*presets);
   return config;
 }
 
 MetricSelector readMetric(const Field& field) {
   const bool bare = field.value().isScalar();
-  const Field selector = bare ? field : field.allow({"series", "scale"})["series"];
+  const Field selector = bare ? field : field.allow({"series", "scale", "scope"})["series"];
   const std::string text = selector.text();
   const auto scale = bare ? std::nullopt : field.find("scale");
-  MetricSelector metric{.scale = scale ? scale->positive() : 1};
+  MetricSelector metric{.scale = scale ? scale->positive() : 1, .scope = bare ? Scope::Wall : readScope(field)};
   try {
     metric.series = parseSelector(text);
   } catch (const InputError& error) {
@@ -85,12 +105,13 @@ std::vector<ScrapeTarget> readTargets(const Field& scrape, const std::filesystem
   readTargetSettings(scrape, folder, shared);
   std::vector<ScrapeTarget> targets;
   for (const Field& field : scrape["targets"].items()) {
-    field.allow(
-        {"url", "node", "from", "to", "timeout", "caFile", "bearerTokenFile", "basicAuth", "headers", "metrics"});
+    field.allow({"url", "node", "zone", "from", "to", "timeout", "caFile", "bearerTokenFile", "basicAuth", "headers",
+                 "metrics"});
     ScrapeTarget& target = targets.emplace_back(shared);
     target.client.url = readUrl(field["url"]);
     readTargetSettings(field, folder, target);
     if (const auto node = field.find("node")) target.node = node->name();
+    if (const auto zone = field.find("zone")) target.zone = zone->name();
     if (field.find("from") || field.find("to")) {
       target.from = field["from"].name();
       target.to = field["to"].name();
@@ -100,7 +121,7 @@ std::vector<ScrapeTarget> readTargets(const Field& scrape, const std::filesystem
 }
 
 MatchConfig readMatch(const Field& field) {
-  field.allow({"node", "from", "to", "job", "namespace", "operator", "aliases"});
+  field.allow({"node", "from", "to", "job", "namespace", "operator", "zone", "aliases"});
   MatchConfig match;
   const auto readLabels = [&](std::string_view key, std::vector<std::string>& labels) {
     if (const auto given = field.find(key)) {
@@ -113,6 +134,7 @@ MatchConfig readMatch(const Field& field) {
   readLabels("job", match.job);
   readLabels("namespace", match.jobNamespace);
   readLabels("operator", match.op);
+  readLabels("zone", match.zone);
   if (const auto aliases = field.find("aliases")) match.aliases = aliases->labels();
   return match;
 }
@@ -122,11 +144,17 @@ MatchConfig readMatch(const Field& field) {
 Query PrometheusConfig::queryFor(Signal signal) const {
   const auto replaced = queries.find(signal);
   const SignalInfo& info = infoOf(signal);
-  Query query =
-      replaced != queries.end() ? replaced->second : Query{std::string(info.query), std::string(info.timestampQuery)};
+  Query query = replaced != queries.end()
+                    ? replaced->second
+                    : Query{std::string(info.query), std::string(info.timestampQuery), Scope::Board};
   // Right for a plain series; for an expression, Prometheus gives the time of the query. The new line ends a comment.
   if (query.timestampQuery.empty()) query.timestampQuery = fmt::format("timestamp({}\n)", query.text);
   return query;
+}
+
+bool PrometheusConfig::allows(const Preset& preset) const {
+  return !queries.contains(preset.signal) &&
+         (!presets || std::ranges::find(*presets, preset.exporter) != presets->end());
 }
 
 Url readUrl(const Field& field) {

@@ -17,19 +17,25 @@ struct Query {
   std::string text{};
   /// Gives the Unix time of the raw samples behind the result.
   std::string timestampQuery{};
+  /// Of a query for Power.
+  Scope scope = Scope::Wall;
 };
 
 struct PrometheusConfig {
   ClientOptions client{};
   /// Where not the default.
   std::map<Signal, Query> queries{};
+  /// The presets that may be used, if not all. None is for a signal that `queries` has.
+  std::optional<std::vector<std::string>> presets{};
 
   Query queryFor(Signal signal) const;
+  bool allows(const Preset& preset) const;
 };
 
 struct MetricSelector {
   Series series{};
   double scale = 1;
+  Scope scope = Scope::Wall;
 };
 
 struct ScrapeTarget {
@@ -40,6 +46,8 @@ struct ScrapeTarget {
   std::string to{};
   /// Where not the default.
   std::map<Signal, MetricSelector> metrics{};
+  /// The zone that it tells of.
+  std::string zone{};
 };
 
 /// For each kind of subject, the labels that may name it, tried in order.
@@ -52,6 +60,7 @@ struct MatchConfig {
   std::vector<std::string> op{"operator_name"};
   /// Further names for nodes and zones.
   Labels aliases{};
+  std::vector<std::string> zone{"zone", "location", "region"};
 };
 
 struct TelemetryConfig {

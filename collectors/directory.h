@@ -14,29 +14,42 @@ namespace wattshed {
 
 // Direct scraping knows some subjects from its configuration, and passes them on under these labels.
 constexpr auto kGivenNodeLabel = "__node__";
+constexpr auto kGivenZoneLabel = "__zone__";
 constexpr auto kGivenFromLabel = "__from__";
 constexpr auto kGivenToLabel = "__to__";
 
-/// Finds the node, link, job or operator that a series is about. It borrows the configuration and the jobs.
+/// Finds the node, link, job, operator or zone that a series is about. It borrows the configuration and the jobs.
 class Directory {
  public:
   Directory(const MatchConfig& match, const Fleet& fleet, const std::vector<const StreamJob*>& jobs);
 
-  /// A node's name; a link's two ends; a job's id; or a job's id and an operator's name.
+  /// A node's name; a link's two ends; a job's id; a job's id and an operator's name; or a zone or a grid.
   using Key = std::pair<std::string, std::string>;
-  std::optional<Key> find(Subject subject, const Labels& labels) const;
+  std::optional<Key> find(const Sample& sample) const;
   /// The labels that `find` looked at, for a message.
-  std::string describe(Subject subject, const Labels& labels) const;
+  std::string describe(const Sample& sample) const;
 
  private:
-  std::optional<std::string> place(const Labels& labels, const char* given,
-                                   const std::vector<std::string>& names) const;
+  /// Where to look for a name: in the given label if the series has it, else in the others, in order.
+  struct Naming {
+    const char* given;
+    std::vector<std::string> labels;
+    /// Whether `host:port` does not stand for the host.
+    bool exact = false;
+  };
+
+  /// Of the node or the zone, or of the far end of the link.
+  Naming namingOf(const Sample& sample) const;
+  Naming namingOfProber(const Sample& sample) const;
+  std::optional<std::string> place(const Labels& labels, const Naming& naming) const;
+  std::optional<std::string> zone(const Labels& labels, const Naming& naming) const;
   const StreamJob* job(const Labels& labels) const;
 
   const MatchConfig& match_;
   /// From every spelling, also in lower case, to a node or a zone.
   std::map<std::string, std::string> places_;
   std::set<std::string> nodes_;
+  std::set<std::string> grids_;
   std::multimap<std::string, const StreamJob*> jobs_;
 };
 

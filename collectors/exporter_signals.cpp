@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "collectors/directory.h"
+#include "collectors/presets.h"
 
 namespace wattshed {
 namespace {
@@ -57,6 +58,38 @@ class Scrape {
     return most;
   }
 
+  /// Of the machine's own batteries, not those of its mouse.
+  std::vector<const Series*> batteries() const {
+    std::vector<const Series*> found;
+    for (const Series& each : series_) {
+      if (each.name == "node_power_supply_info" && each.labels.contains("status") &&
+          each.labels.contains("power_supply") && !matchesSelector(each.labels, {{"scope", "Device"}})) {
+        found.push_back(&each);
+      }
+    }
+    return found;
+  }
+
+  std::optional<double> batteryCharge() const {
+    double total = 0;
+    double count = 0;
+    for (const Series* battery : batteries()) {
+      const auto percent = sum("node_power_supply_capacity", {{"power_supply", battery->labels.at("power_supply")}});
+      total += percent.value_or(0) / 100;
+      count += percent ? 1 : 0;
+    }
+    return count > 0 ? std::optional(total / count) : std::nullopt;
+  }
+
+  std::optional<double> onBattery() const {
+    std::optional<double> draining;
+    for (const Series* battery : batteries()) {
+      const std::string& status = battery->labels.at("status");
+      if (status != "Unknown") draining = std::max(draining.value_or(0), status == "Discharging" ? 1.0 : 0.0);
+    }
+    return draining;
+  }
+
   std::optional<double> roundTrip() const {
     if (sum("probe_success") != 1) return std::nullopt;
     if (const auto ping = sum("probe_icmp_duration_seconds", {{"phase", "rtt"}})) return ping;
@@ -78,14 +111,30 @@ Instant takenAt(const Series& series, Instant now, double unixSeconds) {
 ExporterSignals::ExporterSignals(const ScrapeTarget& target)
     : given_{{"instance", target.client.url.address.text()}},
       metrics_(target.metrics),
-      wanted_{"node_cpu_seconds_total", "node_memory_MemAvailable_bytes", "node_memory_MemTotal_bytes",
-              "node_hwmon_power_watt",  "node_hwmon_power_average_watt",  "node_rapl_package_joules_total",
-              "probe_success",          "probe_icmp_duration_seconds",    "probe_http_duration_seconds",
-              "probe_duration_seconds", "probe_dns_lookup_time_seconds"},
+      wanted_{"node_cpu_seconds_total",
+              "node_memory_MemAvailable_bytes",
+              "node_memory_MemTotal_bytes",
+              "node_hwmon_power_watt",
+              "node_hwmon_power_average_watt",
+              "node_rapl_package_joules_total",
+              "probe_success",
+              "probe_icmp_duration_seconds",
+              "probe_http_duration_seconds",
+              "probe_duration_seconds",
+              "probe_dns_lookup_time_seconds",
+              "node_power_supply_info",
+              "node_power_supply_capacity",
+              "node_power_supply_energy_full"},
       // Until it has answered, a target that is given for a node and needs no special metric is taken for one.
       tellsLiveness_(!target.node.empty() && target.metrics.empty()) {
   if (!target.node.empty()) given_[kGivenNodeLabel] = target.node;
   if (!target.from.empty()) given_.insert({{kGivenFromLabel, target.from}, {kGivenToLabel, target.to}});
+  if (!target.zone.empty()) given_[kGivenZoneLabel] = target.zone;
+  for (const Preset& preset : allPresets()) {
+    if ((!preset.query.empty() && !preset.scrapable) || metrics_.contains(preset.signal)) continue;
+    presets_.emplace_back(&preset, parseSelector(preset.series));
+    wanted_.emplace(preset.metric());
+  }
   for (const SignalInfo& info : allSignals()) {
     if (!info.metric.empty()) metrics_.try_emplace(info.signal, MetricSelector{{std::string(info.metric)}});
   }
@@ -119,6 +168,20 @@ void ExporterSignals::takeRates(std::vector<Series>& series, Instant now, double
   std::erase_if(series, [&](const Series& each) { return incomplete.contains(each.name); });
 }
 
+void ExporterSignals::readPresets(const std::vector<Series>& series, Instant now, double unixSeconds,
+                                  std::vector<Sample>& samples) {
+  for (const auto& [preset, selector] : presets_) {
+    for (const Series& each : series) {
+      if (each.name != selector.name || !matchesSelector(each.labels, selector.labels)) continue;
+      Sample& sample = samples.emplace_back(
+          sampleOf(preset->signal, each.labels, each.value * preset->scale, takenAt(each, now, unixSeconds)));
+      sample.scope = preset->scope;
+      sample.preset = preset;
+      if (preset->signal == Signal::Up) agent_ = sample;
+    }
+  }
+}
+
 std::vector<Sample> ExporterSignals::read(std::string_view exposition, Instant now, double unixSeconds) {
   std::vector<Series> series =
       parseExposition(exposition, [&](std::string_view name) { return wanted_.contains(name); });
@@ -132,8 +195,10 @@ std::vector<Sample> ExporterSignals::read(std::string_view exposition, Instant n
     for (const Series& each : series) {
       if (each.name != metric.series.name || !matchesSelector(each.labels, metric.series.labels)) continue;
       samples.push_back(sampleOf(signal, each.labels, each.value * metric.scale, takenAt(each, now, unixSeconds)));
+      samples.back().scope = metric.scope;
     }
   }
+  readPresets(series, now, unixSeconds, samples);
   Instant oldest = now;
   for (const Series& each : series) {
     if (each.name.starts_with("node_") || each.name.starts_with("probe_")) {
@@ -143,6 +208,7 @@ std::vector<Sample> ExporterSignals::read(std::string_view exposition, Instant n
   const auto add = [&](Signal signal, std::optional<double> value) {
     if (value && !metrics_.contains(signal)) {
       samples.push_back(sampleOf(signal, {}, *value, signal == Signal::Up ? now : oldest));
+      samples.back().scope = Scope::Board;
     }
   };
   const Scrape scrape(series);
@@ -151,12 +217,16 @@ std::vector<Sample> ExporterSignals::read(std::string_view exposition, Instant n
   add(Signal::Memory, scrape.memory());
   add(Signal::Power, scrape.power());
   add(Signal::CpuPower, scrape.sum("node_rapl_package_joules_total"));
+  add(Signal::BatteryCharge, scrape.batteryCharge());
+  add(Signal::OnBattery, scrape.onBattery());
+  add(Signal::BatteryCapacity, scrape.sum("node_power_supply_energy_full"));
   add(Signal::RoundTrip, scrape.roundTrip());
   add(Signal::ProbeSuccess, scrape.sum("probe_success"));
   return samples;
 }
 
 std::vector<Sample> ExporterSignals::failed(Instant now) const {
+  if (agent_) return {{Signal::Up, agent_->labels, 0, kSourceName, now, Scope::Wall, agent_->preset}};
   if (!tellsLiveness_) return {};
   return {sampleOf(Signal::Up, {}, 0, now)};
 }

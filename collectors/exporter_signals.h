@@ -16,21 +16,25 @@ class ExporterSignals {
 
   /// Counters give a sample from their second scrape on. Throws InputError if this is no exposition text.
   std::vector<Sample> read(std::string_view exposition, Instant now, double unixSeconds);
-  /// What a failed scrape tells: that the node is down, if this target is its node_exporter.
+  /// What a failed scrape tells: that the node is down, if this target is its node_exporter or its agent.
   std::vector<Sample> failed(Instant now) const;
 
  private:
   using Counters = std::map<std::pair<std::string, Labels>, std::pair<double, Instant>>;
 
   Sample sampleOf(Signal signal, Labels labels, double value, Instant takenAt) const;
+  void readPresets(const std::vector<Series>& series, Instant now, double unixSeconds, std::vector<Sample>& samples);
   /// Turns counters into rates, and drops those that have none yet.
   void takeRates(std::vector<Series>& series, Instant now, double unixSeconds);
 
   Labels given_;
   std::map<Signal, MetricSelector> metrics_;
+  std::vector<std::pair<const Preset*, Series>> presets_;
   std::set<std::string, std::less<>> wanted_;
   Counters counters_;
   bool tellsLiveness_;
+  /// The last sign of life, if this target is an agent.
+  std::optional<Sample> agent_;
 };
 
 }  // namespace wattshed

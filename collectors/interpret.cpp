@@ -4,17 +4,74 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+
+#include "collectors/presets.h"
+#include "model/text.h"
 
 namespace wattshed {
 namespace {
 
+/// What one exporter says of one subject.
 struct Combined {
+  /// The first.
+  const Sample* sample = nullptr;
   std::optional<Reading> reading{};
   std::string absurd{};
   std::string stale{};
 };
 
-using Table = std::map<std::pair<Signal, Directory::Key>, Combined>;
+using Table = std::map<std::pair<Signal, Directory::Key>, std::vector<Combined>>;
+
+Combined& entryFor(std::vector<Combined>& entries, const Sample& sample) {
+  const auto kindOf = [](const Sample& each) { return std::tie(each.source, each.preset, each.scope); };
+  const auto found =
+      std::ranges::find(entries, kindOf(sample), [&](const Combined& each) { return kindOf(*each.sample); });
+  return found != entries.end() ? *found : entries.emplace_back(Combined{&sample});
+}
+
+/// A node or a link works if any exporter says that it does.
+const Combined& bestOf(const std::vector<Combined>& entries) {
+  return *std::ranges::min_element(entries, {}, [](const Combined& each) {
+    const Signal signal = each.sample->signal;
+    const bool usable = each.reading && each.absurd.empty();
+    const bool fails = (signal == Signal::Up || signal == Signal::ProbeSuccess) && usable && each.reading->value == 0;
+    return std::tuple(!usable, fails, signal == Signal::Power ? each.sample->scope : Scope::Wall);
+  });
+}
+
+/// A plug that the agents of several nodes read shows their sum, which is the watts of none of them.
+void refuseSharedMeters(Table& table) {
+  std::map<std::string, std::vector<std::pair<std::string, Combined*>>> readers;
+  for (auto& [id, entries] : table) {
+    for (Combined& entry : entries) {
+      const Labels& labels = entry.sample->labels;
+      if (id.first == Signal::Power && entry.reading && entry.sample->preset != nullptr &&
+          labels.contains("meter_id")) {
+        readers[labels.at("meter_id")].emplace_back(id.second.first, &entry);
+      }
+    }
+  }
+  for (const auto& [meter, uses] : readers) {
+    std::set<std::string> nodes;
+    for (const auto& use : uses) nodes.insert(use.first);
+    if (nodes.size() == 1) continue;
+    for (const auto& use : uses) {
+      use.second->absurd =
+          fmt::format("one meter, {}, is read for {}", inQuotes(meter), joined({nodes.begin(), nodes.end()}, " and "));
+    }
+  }
+}
+
+std::string agentAddressIn(const std::vector<Combined>& entries) {
+  for (const Combined& entry : entries) {
+    if (entry.sample->preset == nullptr || entry.sample->preset->exporter != kAgentPreset) continue;
+    for (const char* label : {"address", "instance"}) {
+      if (entry.sample->labels.contains(label)) return entry.sample->labels.at(label);
+    }
+  }
+  return "";
+}
 
 void combine(Combined& into, const Sample& sample, Seconds maxAge, Instant now) {
   const SignalInfo& info = infoOf(sample.signal);
@@ -25,8 +82,9 @@ void combine(Combined& into, const Sample& sample, Seconds maxAge, Instant now) 
   } else if (sample.value < info.least || sample.value > info.most) {
     into.absurd = fmt::format("absurd: {:g} is outside {:g} to {:g}", sample.value, info.least, info.most);
   } else if (!into.reading) {
-    into.reading = Reading{sample.value, std::string(sample.source), sample.takenAt};
-  } else if (into.reading->source == sample.source) {  // Two collectors that see one job must not double it.
+    into.reading = Reading{sample.value, std::string(sample.source), sample.takenAt,
+                           std::string(sample.preset != nullptr ? sample.preset->exporter : "")};
+  } else {
     double& value = into.reading->value;
     const bool adds =
         (info.subject == Subject::Job || info.subject == Subject::Operator) && sample.signal != Signal::Backpressure;
@@ -39,7 +97,9 @@ void combine(Combined& into, const Sample& sample, Seconds maxAge, Instant now) 
 
 bool saysNo(const Table& table, Signal signal, const Directory::Key& key) {
   const auto found = table.find({signal, key});
-  return found != table.end() && found->second.reading && found->second.reading->value == 0;
+  if (found == table.end()) return false;
+  const std::optional<Reading>& reading = bestOf(found->second).reading;
+  return reading && reading->value == 0;
 }
 
 /// Why the reading cannot be used, or nothing.
@@ -52,12 +112,17 @@ std::string objectionTo(const Table& table, Signal signal, const Directory::Key&
   return "";
 }
 
-void record(Readings& out, const Table& table, Signal signal, const Directory::Key& key, Reading reading) {
+void record(Readings& out, const Table& table, Signal signal, const Directory::Key& key, const Combined& combined) {
   const auto& [first, second] = key;
-  const auto share = [&] { return Reading{std::clamp(reading.value, 0.0, 1.0), reading.source, reading.takenAt}; };
+  Reading reading = *combined.reading;
+  const auto share = [&] {
+    reading.value = std::clamp(reading.value, 0.0, 1.0);
+    return reading;
+  };
   switch (signal) {
     case Signal::Up:
       out.nodes[first].up = reading;
+      out.nodes[first].agentAddress = agentAddressIn(table.at({signal, key}));
       break;
     case Signal::Cpu:
       out.nodes[first].cpu = share();
@@ -67,6 +132,7 @@ void record(Readings& out, const Table& table, Signal signal, const Directory::K
       break;
     case Signal::Power:
       out.nodes[first].watts = reading;
+      out.nodes[first].wattsScope = combined.sample->scope;
       break;
     case Signal::CpuPower:
       out.nodes[first].cpuWatts = reading;
@@ -101,6 +167,24 @@ void record(Readings& out, const Table& table, Signal signal, const Directory::K
     case Signal::OperatorBusy:
       out.jobs[first].operators[second].busy = reading;
       break;
+    case Signal::ModelledPower:
+      out.nodes[first].modelledWatts = reading;
+      break;
+    case Signal::BatteryCharge:
+      out.nodes[first].batteryCharge = share();
+      break;
+    case Signal::OnBattery:
+      out.nodes[first].onBattery = reading;
+      break;
+    case Signal::BatteryCapacity:
+      out.nodes[first].batteryWattHours = reading;
+      break;
+    case Signal::CarbonIntensity:
+      out.zones[first].gramsPerKWh = reading;
+      break;
+    case Signal::SolarPower:
+      out.zones[first].solarWatts = reading;
+      break;
   }
 }
 
@@ -111,17 +195,19 @@ Readings interpret(std::span<const Sample> samples, const Directory& directory, 
   Table table;
   for (const Sample& sample : samples) {
     const SignalInfo& info = infoOf(sample.signal);
-    if (const auto key = directory.find(info.subject, sample.labels)) {
-      combine(table[{sample.signal, *key}], sample, maxAge, now);
+    if (const auto key = directory.find(sample)) {
+      combine(entryFor(table[{sample.signal, *key}], sample), sample, maxAge, now);
     } else if (auto& [count, example] = out.unmatched[std::string(info.name)]; count++ == 0) {
-      example = directory.describe(info.subject, sample.labels);
+      example = directory.describe(sample);
     }
   }
-  for (const auto& [id, combined] : table) {
+  refuseSharedMeters(table);
+  for (const auto& [id, entries] : table) {
     const auto& [signal, key] = id;
+    const Combined& combined = bestOf(entries);
     const std::string objection = objectionTo(table, signal, key, combined);
     if (objection.empty()) {
-      record(out, table, signal, key, *combined.reading);
+      record(out, table, signal, key, combined);
       continue;
     }
     ++out.rejectedCount;

@@ -3,50 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "model/document.h"
-#include "model/fleet.h"
-#include "model/text.h"
+#include "collectors/presets.h"
 
 namespace wattshed {
 namespace {
 
 constexpr std::string_view kSourceName = "prometheus";
 
-Value bodyOf(const Response& response) {
-  try {
-    return parseJson(response.body, "the answer");
-  } catch (const InputError& error) {
-    if (response.ok()) {
-      throw std::runtime_error(fmt::format("the answer is not from a Prometheus API: {}", error.cause()));
-    }
-  }
-  return {};
-}
-
-std::vector<Series> seriesIn(const Response& response) {
-  const Value body = bodyOf(response);
-  if (body["status"].text() != "success") {
-    const std::string cause = body["error"].isNull() ? response.body : body["error"].text();
-    throw std::runtime_error(fmt::format("HTTP {}: {}", response.status, inQuotes(trimmed(cause))));
-  }
-  // Half of a sum would read as a real fall.
-  if (body["isPartial"].flag()) throw std::runtime_error("the answer is partial");
-  if (const auto& warnings = body["warnings"].children(); !warnings.empty()) {
-    throw std::runtime_error("the answer may be partial: " + inQuotes(warnings.front().text()));
-  }
-  const Field data = Field(body, "the answer")["data"];
-  if (const std::string type = data["resultType"].text(); type != "vector") {
-    throw std::runtime_error(fmt::format("the query gives a {}; it must give an instant vector", inQuotes(type)));
-  }
-  std::vector<Series> result;
-  for (const Field& item : data.itemsOf("result")) {
-    const std::vector<Value>& pair = item.value()["value"].children();
-    const double value = pair.size() == 2 ? parseSampleValue(pair[1].text()).value_or(NAN) : NAN;
-    result.emplace_back(Series{"", item["metric"].labels(), value}).labels.erase("__name__");
-  }
-  return result;
+Query queryOf(const Preset& preset) {
+  Query query{std::string(preset.query), std::string(preset.timestampQuery), preset.scope};
+  if (query.text.empty()) query.text = fmt::format("{} * {}", preset.series, preset.scale);
+  if (query.timestampQuery.empty()) query.timestampQuery = fmt::format("timestamp({})", preset.metric());
+  return query;
 }
 
 /// Finds the age of a result's raw samples. Either side may have labels that the other lacks, so series are joined on
@@ -85,46 +54,89 @@ class Ages {
 
 }  // namespace
 
-std::vector<Series> PrometheusSource::query(const std::string& text) {
-  // The last two ask Thanos and VictoriaMetrics to fail rather than answer in part.
-  const Parameters form{{"query", text}, {"partial_response", "false"}, {"deny_partial_response", "1"}};
-  return seriesIn(client_.send(
-      {"POST", "/api/v1/query", {}, {{"Content-Type", "application/x-www-form-urlencoded"}}, formEncoded(form)}));
+std::string PrometheusSource::presenceQuery() const {
+  std::set<std::string_view> metrics;
+  for (const Preset& preset : allPresets()) {
+    if (config_.allows(preset) && !metricsSeen_.contains(preset.metric())) metrics.insert(preset.metric());
+  }
+  if (metrics.empty()) return "";
+  return fmt::format(R"(count by (__name__) (last_over_time({{__name__=~"{}"}}[2h])))", fmt::join(metrics, "|"));
 }
 
-std::vector<Sample> PrometheusSource::samplesOf(Signal signal, const Query& wanted) {
+void PrometheusSource::findPresets() {
+  const std::string text = presenceQuery();
+  if (text.empty()) return;
+  for (Series& series : api_.query(text)) metricsSeen_.insert(std::move(series.name));
+}
+
+std::vector<PrometheusSource::Ask> PrometheusSource::asks() const {
+  std::vector<Ask> all;
+  for (const SignalInfo& info : allSignals()) {
+    Query query = config_.queryFor(info.signal);
+    if (!query.text.empty()) all.push_back({std::string(info.name), info.signal, std::move(query)});
+  }
+  std::map<std::string, int> uses;
+  for (const Preset& preset : allPresets()) {
+    std::string name = fmt::format("{}/{}", preset.exporter, infoOf(preset.signal).name);
+    if (const int use = ++uses[name]; use > 1) name += fmt::format(" #{}", use);
+    if (config_.allows(preset) && metricsSeen_.contains(preset.metric())) {
+      all.push_back({name, preset.signal, queryOf(preset), &preset});
+    }
+  }
+  return all;
+}
+
+std::vector<Sample> PrometheusSource::samplesOf(const Ask& ask) {
   const Instant asked = std::chrono::steady_clock::now();
-  std::vector<Series> values = query(wanted.text);
+  std::vector<Series> values = api_.query(ask.query.text);
   if (values.empty()) return {};
   // Subtracted on the server, so that our clock need not agree with its clock.
-  const Ages ages(query(fmt::format("time() - ({}\n)", wanted.timestampQuery)), values);
+  const Ages ages(api_.query(fmt::format("time() - ({}\n)", ask.query.timestampQuery)), values);
   std::vector<Sample> samples;
   for (Series& series : values) {
     // A rate lingers after its series has gone; then there is no raw sample, and no reading.
     if (const auto age = ages.of(series)) {
-      samples.push_back({signal, std::move(series.labels), series.value, kSourceName, asked - *age});
+      samples.push_back(
+          {ask.signal, std::move(series.labels), series.value, kSourceName, asked - *age, ask.query.scope, ask.preset});
     }
   }
   return samples;
 }
 
 void PrometheusSource::collect(Harvest& harvest) {
+  // One time-out is enough for a round.
   std::string unreachable;
-  for (const SignalInfo& info : allSignals()) {
-    const Query wanted = config_.queryFor(info.signal);
-    if (wanted.text.empty()) continue;
-    // One time-out is enough for a round.
-    SourceHealth& health =
-        harvest.health.emplace_back(SourceHealth{std::string(kSourceName), std::string(info.name), unreachable});
-    if (!unreachable.empty()) continue;
+  const auto attempt = [&](const std::string& name, const std::function<void()>& action) {
+    SourceHealth& health = harvest.health.emplace_back(SourceHealth{std::string(kSourceName), name, unreachable});
     try {
-      std::ranges::move(samplesOf(info.signal, wanted), std::back_inserter(harvest.samples));
+      if (unreachable.empty()) action();
     } catch (const TransportError& error) {
       health.error = unreachable = error.what();
     } catch (const std::exception& error) {
       health.error = error.what();
     }
+  };
+  if (!presenceQuery().empty()) attempt("presets", [&] { findPresets(); });
+  for (const Ask& ask : asks()) {
+    attempt(ask.name, [&] { std::ranges::move(samplesOf(ask), std::back_inserter(harvest.samples)); });
   }
+}
+
+std::vector<std::vector<Sample>> PrometheusSource::history(const std::set<Signal>& signals, Seconds span, int steps) {
+  findPresets();
+  const double end = api_.now();
+  std::map<double, std::vector<Sample>> byTime;
+  for (const Ask& ask : asks()) {
+    if (!signals.contains(ask.signal)) continue;
+    for (Series& point : api_.queryRange(ask.query.text, end, span, span / steps)) {
+      byTime[point.timestampSeconds.value_or(0)].push_back(
+          {ask.signal, std::move(point.labels), point.value, kSourceName, {}, ask.query.scope, ask.preset});
+    }
+  }
+  std::vector<std::vector<Sample>> moments;
+  moments.reserve(byTime.size());
+  for (auto& entry : byTime) moments.push_back(std::move(entry.second));
+  return moments;
 }
 
 }  // namespace wattshed

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "model/supply_manifest.h"
+
 namespace wattshed {
 namespace {
 
@@ -29,7 +31,7 @@ constexpr double kMaxWatts = 50'000;
 constexpr double kMaxRate = 1e12;
 
 // In the order of Signal.
-constexpr std::array<SignalInfo, 15> kSignals{{
+constexpr std::array<SignalInfo, 21> kSignals{{
     {Signal::Up, "up", Subject::Node, 0, 1, kUp, "timestamp(up)", ""},
     // Scrapes are not exactly an interval apart, so a share can stray a little.
     {Signal::Cpu, "cpu", Subject::Node, -0.1, 1.1, kCpu, kCpuTime, ""},
@@ -56,6 +58,14 @@ constexpr std::array<SignalInfo, 15> kSignals{{
      "stream_operator_output_tuples_total"},
     {Signal::OperatorBusy, "operatorBusy", Subject::Operator, 0, 1e6, "irate(stream_operator_busy_seconds_total[3m])",
      "timestamp(stream_operator_busy_seconds_total)", "stream_operator_busy_seconds_total"},
+    // Only presets, and the user's own queries, give these.
+    {Signal::ModelledPower, "modelledPower", Subject::Node, 0.05, kMaxWatts, "", "", ""},
+    {Signal::BatteryCharge, "batteryCharge", Subject::Node, 0, 1.1, "", "", ""},
+    {Signal::OnBattery, "onBattery", Subject::Node, 0, 1, "", "", ""},
+    {Signal::BatteryCapacity, "batteryCapacity", Subject::Node, 0.1, 1e7, "", "", ""},
+    {Signal::CarbonIntensity, "carbonIntensity", Subject::Zone, 0, kMaxGramsPerKWh, "", "", ""},
+    // An inverter draws a little at night.
+    {Signal::SolarPower, "solarPower", Subject::Zone, -100, 1e9, "", "", ""},
 }};
 
 }  // namespace

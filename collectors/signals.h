@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/field.h"
+#include "model/readings.h"
 
 namespace wattshed {
 
@@ -25,10 +26,16 @@ enum class Signal : std::uint8_t {
   OperatorInput,
   OperatorOutput,
   OperatorBusy,
+  ModelledPower,
+  BatteryCharge,
+  OnBattery,
+  BatteryCapacity,
+  CarbonIntensity,
+  SolarPower,
 };
 
 /// What a series of the signal is about.
-enum class Subject : std::uint8_t { Node, Link, Job, Operator };
+enum class Subject : std::uint8_t { Node, Link, Job, Operator, Zone };
 
 struct SignalInfo {
   Signal signal;
@@ -48,6 +55,8 @@ struct SignalInfo {
 std::span<const SignalInfo> allSignals();
 const SignalInfo& infoOf(Signal signal);
 
+struct Preset;
+
 /// One series of one signal, not yet judged.
 struct Sample {
   Signal signal = Signal::Up;
@@ -55,6 +64,10 @@ struct Sample {
   double value = 0;
   std::string_view source{};
   Instant takenAt{};
+  /// Of a sample of Power.
+  Scope scope = Scope::Wall;
+  /// Null unless one gave it.
+  const Preset* preset = nullptr;
 };
 
 }  // namespace wattshed

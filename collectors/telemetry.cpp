@@ -32,11 +32,11 @@ void Telemetry::cancel() {
 void judgeSight(Readings& readings) {
   std::size_t watched = 0;
   std::size_t answering = 0;
-  bool anything = !readings.probes.empty();
+  bool anything = !readings.probes.empty() || !readings.zones.empty();
   for (const auto& [name, node] : readings.nodes) {
     if (node.up) ++watched;
     if (node.up && node.up->value > 0) ++answering;
-    anything = anything || node.up || node.cpu || node.memory || node.watts || node.cpuWatts;
+    anything = anything || node.up || node.cpu || node.memory || node.watts || node.cpuWatts || node.batteryCharge;
   }
   for (const auto& [id, job] : readings.jobs) anything = anything || job.throughput || !job.operators.empty();
 

@@ -114,7 +114,19 @@ std::vector<PlacedJob> Board::placed() const {
 
 Verdict Board::cost() const { return situation_->checker.cost(placed()); }
 
-double Board::wattsOf(std::size_t job) const { return situation_->checker.wattsAddedBy(placed()[job], cost()); }
+double Board::burden() const { return situation_->carbon.burden(cost().wattsByNode()); }
+
+double Board::burdenAboveEmpty() const {
+  return burden() - situation_->carbon.burden(situation_->checker.cost({}).wattsByNode());
+}
+
+double Board::burdenOf(std::size_t job) const {
+  const Verdict all = cost();
+  std::vector<double> without = all.wattsByNode();
+  std::ranges::transform(without, situation_->checker.wattsAddedByNode(placed()[job], all), without.begin(),
+                         std::minus());
+  return situation_->carbon.burden(all.wattsByNode()) - situation_->carbon.burden(without);
+}
 
 double Board::pressureOn(std::size_t job) const {
   const Verdict all = cost();

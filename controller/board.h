@@ -6,13 +6,19 @@
 #include "controller/memory.h"
 #include "controller/settings.h"
 #include "controller/snapshot.h"
+#include "model/carbon.h"
 
 namespace wattshed {
 
 /// What one round plans within. It borrows the snapshot and the settings.
 struct Situation {
   Situation(const Snapshot& seen, const ControlSettings& configured, Fleet usable, Now time)
-      : snapshot(seen), settings(configured), now(time), fleet(std::move(usable)), checker(fleet) {}
+      : snapshot(seen),
+        settings(configured),
+        now(time),
+        fleet(withObjective(std::move(usable), configured)),
+        checker(fleet),
+        carbon(fleet) {}
   Situation(const Situation&) = delete;
   Situation& operator=(const Situation&) = delete;
 
@@ -21,8 +27,16 @@ struct Situation {
   Now now;
   Fleet fleet;
   Checker checker;
+  CarbonAccount carbon;
   /// Counts runs of a strategy.
   mutable int searches = 0;
+
+ private:
+  /// Only `optimize` knows of carbon, so the others' moves are judged in watts.
+  static Fleet withObjective(Fleet usable, const ControlSettings& configured) {
+    if (configured.search.strategy != Strategy::Optimize) usable.objective = Objective::Watts;
+    return usable;
+  }
 };
 
 /// A job to be placed, by its index in the snapshot.
@@ -70,8 +84,10 @@ class Board {
   SearchResult search(const Search& wanted) const;
 
   Verdict cost() const;
-  /// What the fleet would draw less without the job.
-  double wattsOf(std::size_t job) const;
+  /// What the objective minimises, as CarbonAccount has it: in all, beyond the empty fleet's, and due to one job.
+  double burden() const;
+  double burdenAboveEmpty() const;
+  double burdenOf(std::size_t job) const;
   /// The utilization of its fullest node.
   double pressureOn(std::size_t job) const;
   /// By job, the overloads that are worth a move. Learned demand wanders, so it may use up half of what lies between

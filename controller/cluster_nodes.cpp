@@ -20,6 +20,8 @@ void overlayNode(Node& node, const Node& declared) {
                      std::max(node.background.memory, declared.background.memory)};
   if (!declared.power.watts.empty()) node.power = declared.power;
   node.cordoned = node.cordoned || declared.cordoned;
+  node.model = declared.model;
+  node.battery = declared.battery;
 }
 
 /// A name means one thing. Nodes behind one NAT can share an address, which then stands for none of them.

@@ -9,6 +9,12 @@
 #include "model/document.h"
 
 namespace wattshed {
+namespace {
+
+/// Curves are learned whether or not anything is planned.
+constexpr Seconds kSaveLearningEvery{600};
+
+}  // namespace
 
 Controller::Controller(Store& store, const ControlSettings& settings, bool hasTelemetry, ClusterSource cluster)
     : settings_(settings), registry_(store, std::move(cluster)), decisions_(registry_), observer_(settings) {
@@ -107,14 +113,23 @@ RoundSummary Controller::decideAndPublish(Snapshot snapshot, Now now) {
   decisions_.append(summary.decisions, now);
   if (failure) std::rethrow_exception(failure);
 
-  if (round.planned) {
-    const Value learned = observer_.save();
-    if (std::string text = toJson(learned); text != savedLearning_) {
-      registry_.saveLearned(learned);
-      savedLearning_ = std::move(text);
-    }
-  }
+  if (round.planned || now.at - learningSavedAt_.value_or(now.at) >= kSaveLearningEvery) storeLearning(now.at);
+  learningSavedAt_ = learningSavedAt_.value_or(now.at);
   return summary;
+}
+
+void Controller::storeLearning(Instant now) {
+  learningSavedAt_ = now;
+  const Value learned = observer_.save();
+  if (std::string text = toJson(learned); text != savedLearning_) {
+    registry_.saveLearned(learned);
+    savedLearning_ = std::move(text);
+  }
+}
+
+void Controller::saveLearning(Now now) {
+  const std::scoped_lock lock(deciding_);
+  storeLearning(now.at);
 }
 
 bool Controller::wasApproved(const std::string& id) const {

@@ -51,12 +51,16 @@ class Controller {
   /// Publishes exactly the proposal, or returns why it is out of date. Approving it again changes nothing.
   std::optional<std::string> approve(const std::string& id, Now now);
 
+  /// Stores what has been learned since it last was, as before a stop. Throws StoreError.
+  void saveLearning(Now now);
+
   /// Called after each round, on its thread. Set it before the first.
   std::function<void(const RoundSummary&)> onRound;
 
  private:
   Snapshot takeSnapshot(Now now);
   RoundSummary decideAndPublish(Snapshot snapshot, Now now);
+  void storeLearning(Instant now);
   bool wasApproved(const std::string& id) const;
 
   const ControlSettings settings_;
@@ -73,6 +77,7 @@ class Controller {
   Observer observer_;
   Memory memory_;
   std::string savedLearning_;
+  std::optional<Instant> learningSavedAt_;
 };
 
 }  // namespace wattshed

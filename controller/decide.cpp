@@ -104,8 +104,8 @@ void findWantedNodes(const Agenda& real, Memory before, Memory& memory) {
 
   Board actual(supposed);
   for (const Step& step : real.steps) actual.apply(step);
-  const double aboveEmpty = actual.cost().watts - supposed.checker.cost({}).watts;
-  const bool cheaper = actual.cost().watts - other.board.cost().watts > situation.settings.policy.minGain * aboveEmpty;
+  const bool cheaper =
+      actual.burden() - other.board.burden() > situation.settings.policy.minGain * actual.burdenAboveEmpty();
   if (!real.shortOfRoom && !cheaper) return;
   for (const Step& step : other.steps) {
     for (const auto& entry : tasksPerNode(step.arrangement.assignments)) {

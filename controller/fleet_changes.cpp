@@ -12,6 +12,7 @@ namespace {
 
 /// On a LAN, jitter alone is a large share of the latency.
 constexpr double kLeastLatencyChangeMs = 1;
+constexpr double kLeastSolarChangeWatts = 2;
 
 bool differs(double before, double after, double share) {
   return std::abs(after - before) > share * std::min(before, after);
@@ -67,6 +68,22 @@ std::optional<Cause> latencyDrift(const Fleet& before, const Fleet& after, doubl
   return std::nullopt;
 }
 
+std::optional<Cause> carbonDrift(const Fleet& before, const Fleet& after, double share) {
+  if (after.objective != Objective::Carbon) return std::nullopt;
+  for (const Zone& is : after.zones) {
+    const Zone was = before.zone(is.name) != nullptr ? *before.zone(is.name) : Zone{};
+    if (is.gramsPerKWh && (!was.gramsPerKWh || differs(*was.gramsPerKWh, *is.gramsPerKWh, share))) {
+      return Cause{Trigger::CarbonDrift, fmt::format("the grid of {} is at {:.0f} g/kWh", is.name, *is.gramsPerKWh)};
+    }
+    if (std::abs(is.solarWatts - was.solarWatts) > kLeastSolarChangeWatts &&
+        differs(was.solarWatts, is.solarWatts, share)) {
+      return Cause{Trigger::CarbonDrift, fmt::format("the solar supply of {} went from {:.0f} W to {:.0f} W", is.name,
+                                                     was.solarWatts, is.solarWatts)};
+    }
+  }
+  return std::nullopt;
+}
+
 /// Pods come and go all day. What they take is drift, and is judged by its size.
 Fleet withoutPods(Fleet fleet) {
   for (Node& node : fleet.nodes) {
@@ -99,6 +116,7 @@ std::optional<Cause> findChange(const Fleet& before, const Fleet& after, double 
   for (const Node& node : after.nodes) {
     if (auto drift = node.down ? std::nullopt : nodeDrift(*old.node(node.name), node, share)) return drift;
   }
+  if (auto drift = carbonDrift(before, after, share)) return drift;
   return latencyDrift(before, after, share);
 }
 

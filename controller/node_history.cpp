@@ -71,8 +71,9 @@ void trackNodes(const Snapshot& snapshot, Memory& memory, const ControlSettings&
 Fleet usableFleet(const Snapshot& snapshot, const Memory& memory, Instant now) {
   Fleet fleet = *snapshot.fleet;
   for (Node& node : fleet.nodes) {
-    node.down = node.down || snapshot.inventory->drained.contains(node.name);
-    node.cordoned = node.cordoned || now < memory.nodes.at(node.name).probationUntil;
+    const BatteryState battery = snapshot.batteryState(node.name);
+    node.down = node.down || snapshot.inventory->drained.contains(node.name) || battery == BatteryState::Low;
+    node.cordoned = node.cordoned || battery == BatteryState::Waning || now < memory.nodes.at(node.name).probationUntil;
   }
   return fleet;
 }
@@ -82,6 +83,7 @@ std::string_view stateOf(const Node& node, const Snapshot& snapshot, const Memor
   const bool known = history != memory.nodes.end();
   if (node.down) return known && history->second.off ? "off" : "down";
   if (snapshot.inventory->drained.contains(node.name)) return "drained";
+  if (snapshot.batteryState(node.name) == BatteryState::Low) return "battery-low";
   if (known && now < history->second.probationUntil) return "probation";
   return node.cordoned ? "cordoned" : "ready";
 }

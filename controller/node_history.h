@@ -11,10 +11,11 @@ namespace wattshed {
 /// Follows which nodes fail, come back and stand idle.
 void trackNodes(const Snapshot& snapshot, Memory& memory, const ControlSettings& settings, Instant now);
 
-/// The fleet as strategies may use it: a drained node holds nothing, and one on probation takes nothing new.
+/// The fleet as strategies may use it: a node that is drained or whose battery is low holds nothing, and one that is
+/// on probation or whose battery is waning takes nothing new.
 Fleet usableFleet(const Snapshot& snapshot, const Memory& memory, Instant now);
 
-/// ready, down, off, drained, probation or cordoned.
+/// ready, down, off, drained, battery-low, probation or cordoned.
 std::string_view stateOf(const Node& node, const Snapshot& snapshot, const Memory& memory, Instant now);
 
 bool isSafeToSwitchOff(const NodeMemory& node, const ControlSettings& settings, Instant now);

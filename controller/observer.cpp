@@ -71,8 +71,9 @@ Snapshot Observer::observe(const Catalog& catalog, const std::shared_ptr<const R
   std::erase_if(demands_, [&](const auto& entry) { return snapshot.job(entry.first) == nullptr; });
 
   if (std::exchange(lastReadings_, readings) != readings) fleet_.observe(pool, *readings, ownLoads, origins, now.at);
-  snapshot.fleet = std::make_shared<const Fleet>(fleet_.applyTo(pool));
-  snapshot.powerObjections = fleet_.powerObjections();
+  const auto insights = std::make_shared<Insights>();
+  snapshot.fleet = std::make_shared<const Fleet>(fleet_.applyTo(pool, insights.get()));
+  snapshot.insights = insights;
   return snapshot;
 }
 

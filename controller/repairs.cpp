@@ -1,5 +1,7 @@
 #include "controller/repairs.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "controller/room_search.h"
@@ -26,23 +28,33 @@ void meet(Agenda& agenda, const Need& need, bool needsApproval) {
   giveUp(agenda, job, Action::Unplaced, need.cause, cause);
 }
 
+/// For tasks on nodes that are up, but must be left.
+Cause whyShutOut(const Snapshot& snapshot, const Assignments& assignments) {
+  Cause cause;
+  for (const auto& [node, tasks] : tasksPerNode(assignments)) {
+    if (const auto& battery = snapshot.insight(node).battery; battery && battery->state == BatteryState::Low) {
+      return {Trigger::BatteryLow, fmt::format("the battery of {} is at {:.0f}%, and its reserve is {:.0f}%", node,
+                                               100 * battery->charge, 100 * battery->reserve)};
+    }
+    if (snapshot.inventory->drained.contains(node)) cause = {Trigger::NodeDrained, node + " is drained"};
+  }
+  return cause;
+}
+
 void evacuate(Agenda& agenda, std::size_t job) {
   const Board& board = agenda.board;
   if (board.checkAlone(job).faults.empty()) return;
   const Snapshot& snapshot = board.situation().snapshot;
   const JobView& view = board.job(job);
   Need need{.mover = board.asItIs(job), .urgency = Urgency::Evacuation, .repairOnly = true};
-  // The board's fleet shows drained nodes as down.
+  // The board's fleet shows drained nodes, and those with a low battery, as down.
   const JobVerdict real = Checker(*snapshot.fleet).checkAlone({&view.spec(), &board.arrangement(job).assignments});
   if (!real.faults.empty()) {
     need.cause = {Trigger::NodeLost, real.faults.front()};
   } else {
-    need.urgency = Urgency::Ordered;
-    for (const auto& entry : tasksPerNode(board.arrangement(job).assignments)) {
-      if (snapshot.inventory->drained.contains(entry.first)) {
-        need.cause = {Trigger::NodeDrained, entry.first + " is drained"};
-      }
-    }
+    need.cause = whyShutOut(snapshot, board.arrangement(job).assignments);
+    // A battery will not wait for a pause to end.
+    if (need.cause.trigger != Trigger::BatteryLow) need.urgency = Urgency::Ordered;
   }
   if (const auto hold = agenda.hold(job, need.urgency)) {
     agenda.note(job, Action::Held, need.cause, *hold);

@@ -17,6 +17,7 @@ constexpr double kLatencySlackMs = 0.5;
 /// Outweighs any saving.
 constexpr double kDecisive = 1e12;
 
+/// With the carbon objective, all watts in this file are those of CarbonAccount::burden.
 struct Appraisal {
   double savedWatts = 0;
   /// What the move must save, and by how much it does better, latency counted in watts.
@@ -32,8 +33,10 @@ double restartWatts(const Board& before, const Board& after, std::size_t job) {
   nodes.merge(tasksPerNode(after.arrangement(job).assignments));
   const Verdict cost = before.cost();
   double watts = 0;
-  for (std::size_t node = 0; node < cost.nodes.size(); ++node) {
-    if (nodes.contains(situation.fleet.nodes[node].name)) watts += cost.nodes[node].watts;
+  for (const CarbonAccount::Supply& supply : situation.carbon.supplies()) {
+    for (const std::size_t node : supply.nodes) {
+      if (nodes.contains(situation.fleet.nodes[node].name)) watts += supply.price * cost.nodes[node].watts;
+    }
   }
   return watts * (before.job(job).policy.moveDowntime / before.job(job).policy.paybackTime);
 }
@@ -41,14 +44,15 @@ double restartWatts(const Board& before, const Board& after, std::size_t job) {
 Appraisal appraise(const Board& before, const Board& after, const Step& step, const Memory& memory) {
   const std::size_t job = before.indexOf(step.job);
   const JobView& view = before.job(job);
-  const double ownWatts = std::max(before.wattsOf(job), after.wattsOf(job));
+  const double ownWatts = std::max(before.burdenOf(job), after.burdenOf(job));
   const double wasMs = before.checkAlone(job).latencyMs;
   const double isMs = after.checkAlone(job).latencyMs;
-  Appraisal result{before.cost().watts - after.cost().watts,
+  Appraisal result{before.burden() - after.burden(),
                    std::max(view.policy.minGain * ownWatts, restartWatts(before, after, job))};
   const double reluctant = reluctance(view, memory.jobs.at(step.job), step.cause.trigger, before.situation().now);
   result.hurdleWatts *= reluctant;
-  result.summary = fmt::format("{} {:.1f} W", result.savedWatts < 0 ? "costs" : "saves", std::abs(result.savedWatts));
+  result.summary = fmt::format("{} {}", result.savedWatts < 0 ? "costs" : "saves",
+                               before.situation().carbon.shown(std::abs(result.savedWatts)));
   if (std::abs(isMs - wasMs) >= 0.05) result.summary += fmt::format(", latency {:.1f} ms to {:.1f} ms", wasMs, isMs);
 
   double worth = result.savedWatts;
@@ -110,9 +114,8 @@ Candidate planTogether(Agenda& agenda, const Board& board, const std::vector<std
     tasks += static_cast<double>(board.job(job).spec().taskCount());
   }
   // A small charge for each task, so that jobs with nothing to gain are left out of a joint plan.
-  const double aboveEmpty = board.cost().watts - board.situation().checker.cost({}).watts;
   if (jobs.size() > 1) {
-    search.moveCostWatts = std::max(0.0, board.job(jobs.front()).policy.minGain * aboveEmpty / tasks / 4);
+    search.moveCostWatts = std::max(0.0, board.job(jobs.front()).policy.minGain * board.burdenAboveEmpty() / tasks / 4);
   }
   SearchResult found = board.search(search);
   if (!found.complete()) {
@@ -138,15 +141,15 @@ Candidate planOneByOne(Agenda& agenda, const std::vector<std::size_t>& jobs) {
   return total;
 }
 
-std::string whyNothingMoved(const Candidate& candidate) {
+std::string whyNothingMoved(const Candidate& candidate, const CarbonAccount& carbon) {
   if (!candidate.refused || candidate.refused->savedWatts <= 0) return "no better placement was found";
   const Appraisal& refused = *candidate.refused;
   if (refused.savedWatts > refused.hurdleWatts) {
-    return fmt::format("a plan that saves {:.1f} W costs too much latency, or repeats a move that was undone",
-                       refused.savedWatts);
+    return fmt::format("a plan that saves {} costs too much latency, or repeats a move that was undone",
+                       carbon.shown(refused.savedWatts));
   }
-  return fmt::format("the best plan saves {:.1f} W, and its moves need {:.1f} W to pay", refused.savedWatts,
-                     refused.hurdleWatts);
+  return fmt::format("the best plan saves {}, and its moves need {} to pay", carbon.shown(refused.savedWatts),
+                     carbon.shown(refused.hurdleWatts));
 }
 
 void review(Agenda& agenda, const std::vector<std::size_t>& jobs, bool needsApproval) {
@@ -164,7 +167,8 @@ void review(Agenda& agenda, const std::vector<std::size_t>& jobs, bool needsAppr
   if (best.steps.empty()) {
     const std::string job = jobs.size() == 1 ? agenda.board.job(jobs.front()).id : "";
     if (!repeated) {
-      agenda.notes.push_back({cause.trigger, Action::Kept, job, cause.text + "; " + whyNothingMoved(best)});
+      agenda.notes.push_back({cause.trigger, Action::Kept, job,
+                              cause.text + "; " + whyNothingMoved(best, agenda.board.situation().carbon)});
     }
     return;
   }

@@ -9,13 +9,14 @@ ControlSettings readControlSettings(const Field& root) {
   const auto field = root.find("controller");
   if (!field) return settings;
   field->allow({"period", "driftShare", "downAfter", "readingLag", "ownLoadTolerance", "rejoinDelay", "switchOffAfter",
-                "applyTimeout"});
+                "applyTimeout", "batteryLead"});
   const auto readDuration = [&](std::string_view name, Seconds& value) {
     if (const auto given = field->find(name)) value = given->duration();
   };
   readDuration("period", settings.period);
   readDuration("downAfter", settings.estimate.downAfter);
   readDuration("readingLag", settings.estimate.readingLag);
+  readDuration("batteryLead", settings.estimate.batteryLead);
   readDuration("rejoinDelay", settings.rejoinDelay);
   readDuration("switchOffAfter", settings.switchOffAfter);
   readDuration("applyTimeout", settings.applyTimeout);

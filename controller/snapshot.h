@@ -7,6 +7,7 @@
 
 #include "controller/catalog.h"
 #include "estimate/demand_estimator.h"
+#include "estimate/fleet_estimator.h"
 #include "model/node_sets.h"
 #include "model/readings.h"
 
@@ -62,10 +63,19 @@ struct Snapshot {
   std::shared_ptr<const Fleet> fleet = std::make_shared<Fleet>();
   std::shared_ptr<const Readings> readings = std::make_shared<Readings>();
   std::vector<JobView> jobs{};
-  /// By node, why its power reading was not believed.
-  std::map<std::string, std::string> powerObjections{};
+  /// By node.
+  std::shared_ptr<const Insights> insights = std::make_shared<Insights>();
 
   bool blind() const { return !readings->blindBecause.empty(); }
+  const NodeInsight& insight(const std::string& node) const {
+    static const NodeInsight none;
+    const auto found = insights->find(node);
+    return found == insights->end() ? none : found->second;
+  }
+  BatteryState batteryState(const std::string& node) const {
+    const auto& battery = insight(node).battery;
+    return battery ? battery->state : BatteryState::Fine;
+  }
   /// Null if there is none.
   const JobView* job(const std::string& id) const {
     for (const JobView& each : jobs) {

@@ -23,6 +23,13 @@ std::vector<bool> livenessOf(const World& world) {
   return alive;
 }
 
+std::vector<bool> usableNodesOf(const World& world) {
+  std::vector<bool> usable;
+  usable.reserve(world.nodes.size());
+  for (const EmulatedNode& node : world.nodes) usable.push_back(node.alive && !node.atReserve());
+  return usable;
+}
+
 class Clairvoyant final : public Policy {
  public:
   explicit Clairvoyant(const PolicyContext& context) : context_(context) {}
@@ -30,12 +37,12 @@ class Clairvoyant final : public Policy {
   void act(World& world, Seconds time) override {
     const double quarter = std::floor(time / kQuarter);
     double peak = 0;
-    if (quarter == quarter_ && livenessOf(world) == alive_) return;
+    if (quarter == quarter_ && usableNodesOf(world) == alive_) return;
     for (Seconds at = quarter * kQuarter; at < (quarter + 1) * kQuarter; at += context_.scenario.step) {
       peak = std::max(peak, context_.scenario.load.at(at));
     }
     quarter_ = quarter;
-    const bool poolChanged = std::exchange(alive_, livenessOf(world)) != alive_;
+    const bool poolChanged = std::exchange(alive_, usableNodesOf(world)) != alive_ || !context_.scenario.zones.empty();
     // Planning again for the same demand, from its own last plan, soon stops finding anything.
     repeats_ = std::exchange(peak_, peak) == peak && !poolChanged ? repeats_ + 1 : 0;
     if (repeats_ > kMostRepeats) return;
@@ -74,8 +81,11 @@ class Clairvoyant final : public Policy {
 
 class Wattshed final : public Policy {
  public:
-  explicit Wattshed(const PolicyContext& context) : context_(context), controller_(*store_, context.settings, true) {
-    controller_.registry().putFleet(context.fleet);
+  Wattshed(const PolicyContext& context, Objective objective)
+      : context_(context), controller_(*store_, context.settings, true) {
+    Fleet fleet = context.fleet;
+    fleet.objective = objective;
+    controller_.registry().putFleet(fleet);
     for (const StreamJob& job : context.jobs) controller_.registry().putJob(job, Writer::User);
   }
 
@@ -101,6 +111,22 @@ class Wattshed final : public Policy {
         placeBlindly(world, i);
       }
     }
+  }
+
+  std::optional<double> curveError(const World& world) const override {
+    constexpr int kPoints = 100;
+    const auto view = controller_.view();
+    std::optional<double> worst;
+    for (std::size_t i = 0; i < world.nodes.size(); ++i) {
+      const Node& believed = view->snapshot.fleet->nodes[i];
+      const PowerCurve& truth = world.nodes[i].truth.power;
+      const auto& fit = view->snapshot.insight(believed.name).curve.fit;
+      for (int point = 0; fit && point <= kPoints; ++point) {
+        const double at = std::lerp(fit->from, fit->to, static_cast<double>(point) / kPoints);
+        worst = std::max(worst.value_or(0), std::abs(believed.power.at(at) - truth.at(at)) / truth.peak());
+      }
+    }
+    return worst;
   }
 
  private:
@@ -161,7 +187,9 @@ class Greedy final : public Policy {
 
 std::unique_ptr<Policy> makePolicy(PolicyKind kind, const PolicyContext& context) {
   if (kind == PolicyKind::Clairvoyant) return std::make_unique<Clairvoyant>(context);
-  if (kind == PolicyKind::Wattshed) return std::make_unique<Wattshed>(context);
+  if (kind == PolicyKind::Wattshed) return std::make_unique<Wattshed>(context, context.fleet.objective);
+  if (kind == PolicyKind::WattshedForWatts) return std::make_unique<Wattshed>(context, Objective::Watts);
+  if (kind == PolicyKind::WattshedForCarbon) return std::make_unique<Wattshed>(context, Objective::Carbon);
   return std::make_unique<Greedy>(context, kind == PolicyKind::Paper ? Strategy::PowerStorm : Strategy::RoundRobin);
 }
 

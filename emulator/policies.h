@@ -21,9 +21,13 @@ enum class PolicyKind : std::uint8_t {
   Paper,
   /// Storm's default, placed again only when a node that it uses is lost.
   RoundRobin,
+  /// The controller again, with this objective whatever the Fleet's is.
+  WattshedForWatts,
+  WattshedForCarbon,
 };
 
-constexpr std::array<std::string_view, 4> kPolicyNames{"clairvoyant", "wattshed", "paper", "round-robin"};
+constexpr std::array<std::string_view, 6> kPolicyNames{"clairvoyant", "wattshed",       "paper",
+                                                       "round-robin", "wattshed-watts", "wattshed-carbon"};
 
 /// Says where jobs run in a simulation.
 class Policy {
@@ -31,6 +35,8 @@ class Policy {
   virtual ~Policy() = default;
   /// Before each step: may reassign jobs.
   virtual void act(World& world, Seconds time) = 0;
+  /// How far the curves that it has fitted are from the true ones, over the range seen: the greatest share of a peak.
+  virtual std::optional<double> curveError(const World& /*world*/) const { return std::nullopt; }
 };
 
 /// It is borrowed by the policy.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
+#include "model/fleet_manifest.h"
 #include "model/text.h"
 
 namespace wattshed {
@@ -25,8 +27,7 @@ Episode readEpisode(const Field& field) {
   return episode;
 }
 
-LoadShape readLoad(const Field& field) {
-  field.allow({"share", "points", "sine", "spikes"});
+LoadShape readShape(const Field& field) {
   const auto given = [&](std::string_view name) { return field.find(name) ? 1 : 0; };
   if (given("share") + given("points") + given("sine") > 1) field.fail("give only one of share, points and sine");
   LoadShape load;
@@ -53,17 +54,51 @@ LoadShape readLoad(const Field& field) {
   return load;
 }
 
-NodeLoss readLoss(const Field& field, const Fleet& fleet) {
-  NodeLoss loss{readEpisode(field.allow({"at", "for", "every", "node"}))};
-  const auto node = field.find("node");
-  if (!node) return loss;
-  loss.node = node->name();
-  std::vector<std::string> names;
-  std::ranges::transform(fleet.nodes, std::back_inserter(names), &Node::name);
-  if (std::ranges::find(names, loss.node) == names.end()) {
-    node->fail("the Fleet has no node " + inQuotes(loss.node) + suggestion(loss.node, names));
+/// `text` must be what one of `names` gives for some node.
+std::string known(const Field& field, const std::string& text, const Fleet& fleet, std::string_view kind,
+                  std::initializer_list<std::function<std::string(const Node&)>> names) {
+  std::vector<std::string> all;
+  for (const auto& name : names) std::ranges::transform(fleet.nodes, std::back_inserter(all), name);
+  if (text.empty() || std::ranges::find(all, text) == all.end()) {
+    field.fail("the Fleet has no " + std::string(kind) + " " + inQuotes(text) + suggestion(text, all));
   }
-  return loss;
+  return text;
+}
+
+std::string readNodeName(const Field& field, const Fleet& fleet) {
+  return known(field, field.name(), fleet, "node", {&Node::name});
+}
+
+std::string readZoneName(const Field& field, const Fleet& fleet) {
+  return known(field, field.name(), fleet, "zone", {&Node::zone});
+}
+
+NodeLoss readLoss(const Field& field, const Fleet& fleet) {
+  const auto node = field.allow({"at", "for", "every", "node"}).find("node");
+  return {readEpisode(field), node ? readNodeName(*node, fleet) : ""};
+}
+
+std::optional<Trend> readTrend(const std::optional<Field>& field) {
+  if (!field) return std::nullopt;
+  return Trend{field->allow({"peak", "share", "points", "sine", "spikes"})["peak"].number(0, 1e9), readShape(*field)};
+}
+
+void readPowerSupply(const Field& spec, const Fleet& fleet, Scenario& scenario) {
+  for (const Field& entry : spec.find("truePower") ? spec["truePower"].entries() : std::vector<Field>{}) {
+    std::vector<std::string> warnings;
+    const std::string name = known(entry, entry.key(), fleet, "node or model", {&Node::name, &Node::modelName});
+    scenario.truth.curves[name] = readPower(entry.allow({"watts", "profile"}), warnings).watts;
+  }
+  for (const Field& node : spec.itemsOf("unmetered")) scenario.truth.unmetered.insert(readNodeName(node, fleet));
+  for (const Field& outage : spec.itemsOf("outages")) {
+    const auto zone = outage.allow({"at", "for", "every", "zone"}).find("zone");
+    scenario.outages.push_back({readEpisode(outage), zone ? readZoneName(*zone, fleet) : ""});
+  }
+  for (const Field& zone : spec.itemsOf("zones")) {
+    zone.allow({"name", "gramsPerKWh", "solarWatts"});
+    scenario.zones.push_back(
+        {readZoneName(zone["name"], fleet), readTrend(zone.find("gramsPerKWh")), readTrend(zone.find("solarWatts"))});
+  }
 }
 
 }  // namespace
@@ -94,7 +129,8 @@ Scenario readScenario(const Field& manifest, const Fleet& fleet) {
   Scenario scenario{readEnvelope(manifest, "Scenario").name};
   const Field spec = manifest["spec"];
   spec.allow({"duration", "step", "seed", "noise", "powerError", "costError", "moveDowntime", "peakFill",
-              "peakThroughput", "minThroughput", "declaredDemand", "load", "nodeLosses"});
+              "peakThroughput", "minThroughput", "declaredDemand", "load", "nodeLosses", "truePower", "unmetered",
+              "outages", "zones"});
   if (const auto duration = spec.find("duration")) scenario.duration = positiveDuration(*duration);
   if (const auto step = spec.find("step")) scenario.step = positiveDuration(*step);
   if (scenario.duration < scenario.step || scenario.duration / scenario.step > kMaxSteps) {
@@ -110,8 +146,10 @@ Scenario readScenario(const Field& manifest, const Fleet& fleet) {
   if (const auto fill = spec.find("peakFill")) scenario.peakFill = fill->positive(10);
   if (const auto least = spec.find("minThroughput")) scenario.minThroughput = least->number();
   if (const auto declared = spec.find("declaredDemand")) scenario.declaredDemand = declared->positive(1000);
-  if (const auto load = spec.find("load")) scenario.load = readLoad(*load);
+  if (const auto load = spec.find("load"))
+    scenario.load = readShape(load->allow({"share", "points", "sine", "spikes"}));
   for (const Field& loss : spec.itemsOf("nodeLosses")) scenario.losses.push_back(readLoss(loss, fleet));
+  readPowerSupply(spec, fleet, scenario);
   return scenario;
 }
 

@@ -40,6 +40,27 @@ struct NodeLoss {
   std::string node{};
 };
 
+/// The mains fail for the nodes of a zone, or for all. Only nodes with a battery notice.
+struct Outage {
+  Episode episode{};
+  std::string zone{};
+};
+
+/// A figure over time: its peak times a shape.
+struct Trend {
+  double peak = 0;
+  LoadShape shape{};
+
+  double at(Seconds time) const { return peak * shape.at(time); }
+};
+
+/// In place of what the Fleet declares.
+struct ZoneTrends {
+  std::string name{};
+  std::optional<Trend> gramsPerKWh{};
+  std::optional<Trend> solarWatts{};
+};
+
 struct Scenario {
   std::string name{};
   Seconds duration{86400};
@@ -54,6 +75,8 @@ struct Scenario {
   std::optional<double> minThroughput{};
   LoadShape load{};
   std::vector<NodeLoss> losses{};
+  std::vector<Outage> outages{};
+  std::vector<ZoneTrends> zones{};
 };
 
 Scenario readScenario(const Field& manifest, const Fleet& fleet);

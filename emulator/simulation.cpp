@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/carbon.h"
 #include "model/checker.h"
 #include "model/text.h"
 
@@ -10,7 +11,7 @@ namespace wattshed {
 namespace {
 
 constexpr double kJoulesPerKilowattHour = 3.6e6;
-constexpr Seconds kFirstHour{3600};
+constexpr Seconds kHour{3600};
 
 /// Scales the jobs to what they declare in the scenario, and returns the truth that goes with that.
 Truth prepare(const Fleet& fleet, std::vector<StreamJob>& jobs, const Scenario& scenario) {
@@ -63,6 +64,22 @@ void applyLosses(World& world, const Scenario& scenario, Seconds time, Reference
   }
 }
 
+void applySupply(World& world, const Scenario& scenario, Seconds time) {
+  for (EmulatedNode& node : world.nodes) {
+    node.onMains = std::ranges::none_of(scenario.outages, [&](const Outage& outage) {
+      return outage.episode.occurrence(time) && (outage.zone.empty() || outage.zone == node.truth.zone);
+    });
+    if (!node.onMains && node.charge == 0) node.alive = false;
+  }
+  std::vector<Zone>& zones = world.network.zones;
+  for (const ZoneTrends& trends : scenario.zones) {
+    auto zone = std::ranges::find(zones, trends.name, &Zone::name);
+    if (zone == zones.end()) zone = zones.insert(zone, {trends.name});
+    if (trends.gramsPerKWh) zone->gramsPerKWh = trends.gramsPerKWh->at(time);
+    if (trends.solarWatts) zone->solarWatts = trends.solarWatts->at(time);
+  }
+}
+
 /// One job's account of a run.
 struct Tally {
   Assignments assignments{};
@@ -93,16 +110,15 @@ class Run {
     const Seconds time = static_cast<double>(index) * length;
     world_.load = context_.scenario.load.at(time);
     applyLosses(world_, context_.scenario, time, reference_);
+    applySupply(world_, context_.scenario, time);
     std::vector<bool> stranded;
     stranded.reserve(tallies_.size());
     for (std::size_t job = 0; job < tallies_.size(); ++job) stranded.push_back(world_.isStranded(job));
     policy_->act(world_, time);
     world_.advance(length);
 
-    for (const EmulatedNode& node : world_.nodes) {
-      result_.kilowattHours += node.watts * length.count() / kJoulesPerKilowattHour;
-      result_.kilowattHoursAboveEmpty += (node.watts - node.emptyWatts) * length.count() / kJoulesPerKilowattHour;
-    }
+    countEnergy(time, length);
+    countBatteries();
     for (std::size_t job = 0; job < tallies_.size(); ++job) {
       countMove(job, stranded[job], time);
       countThroughput(job, index);
@@ -124,10 +140,39 @@ class Run {
       ++bounded;
     }
     if (result_.overLatencyBound) *result_.overLatencyBound /= bounded;
+    result_.curveError = policy_->curveError(world_);
     return result_;
   }
 
  private:
+  void countEnergy(Seconds time, Seconds length) {
+    std::vector<double> watts;
+    const bool inLastHour = time >= context_.scenario.duration - kHour;
+    double drawn = 0;
+    for (const EmulatedNode& node : world_.nodes) {
+      drawn += watts.emplace_back(node.watts);
+      result_.kilowattHoursAboveEmpty += (node.watts - node.emptyWatts) * length.count() / kJoulesPerKilowattHour;
+    }
+    result_.kilowattHours += drawn * length.count() / kJoulesPerKilowattHour;
+    if (inLastHour) result_.finalWatts += (drawn - result_.finalWatts) / ++finalSteps_;
+    if (const auto grams = CarbonAccount(world_.network).gramsPerHour(watts)) {
+      result_.grams = result_.grams.value_or(0) + *grams * length.count() / 3600;
+    }
+  }
+
+  void countBatteries() {
+    std::set<std::size_t> hosts;
+    for (const EmulatedJob& job : world_.jobs) {
+      for (const auto& share : job.demand) hosts.insert(share.first);
+    }
+    for (const std::size_t host : hosts) {
+      const EmulatedNode& node = world_.nodes[host];
+      if (!node.alive || !node.charge || node.onMains) continue;
+      result_.leastChargeWithTasks = std::min(result_.leastChargeWithTasks.value_or(1), *node.charge);
+      if (*node.charge == 0) ++result_.batteryDeaths;
+    }
+  }
+
   void countMove(std::size_t index, bool wasStranded, Seconds time) {
     const EmulatedJob& job = world_.jobs[index];
     Tally& tally = tallies_[index];
@@ -141,7 +186,7 @@ class Run {
     }
     ++tally.voluntaryMoves;
     ++result_.voluntaryMoves;
-    if (time >= kFirstHour) ++result_.lateVoluntaryMoves;
+    if (time >= kHour) ++result_.lateVoluntaryMoves;
   }
 
   void countThroughput(std::size_t index, std::size_t step) {
@@ -166,6 +211,7 @@ class Run {
   Checker checker_;
   std::vector<Tally> tallies_;
   PolicyResult result_;
+  double finalSteps_ = 0;
 };
 
 }  // namespace

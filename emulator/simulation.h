@@ -26,6 +26,15 @@ struct PolicyResult {
   int mostVoluntaryMoves = 0;
   int lateVoluntaryMoves = 0;
   int evacuations = 0;
+  /// The mean of the last hour, by when the controller has learned what it will.
+  double finalWatts = 0;
+  /// As Policy has it, at the end.
+  std::optional<double> curveError{};
+  /// Of CO2e, if every node's carbon intensity is known.
+  std::optional<double> grams{};
+  /// Batteries that ran out under a task; and the least charge that a node without mains had while it held one.
+  int batteryDeaths = 0;
+  std::optional<double> leastChargeWithTasks{};
 };
 
 struct SimulationHooks {

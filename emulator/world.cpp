@@ -18,6 +18,13 @@ double capacityOf(const EmulatedNode& node) {
   return std::max(1e-9, (node.truth.cpu - node.truth.background.cpu - node.foreignCpu) * node.truth.speed);
 }
 
+void chargeOrDrain(EmulatedNode& node, Seconds time) {
+  constexpr Seconds kFullRecharge{4 * 3600};
+  if (!node.charge) return;
+  const double drained = node.watts * time.count() / 3600 / *node.truth.battery->wattHours;
+  node.charge = std::clamp(*node.charge + (node.onMains ? time / kFullRecharge : -drained), 0.0, 1.0);
+}
+
 }  // namespace
 
 World::World(const Fleet& declared, const std::vector<StreamJob>& declaredJobs, const Truth& truth)
@@ -29,6 +36,10 @@ World::World(const Fleet& declared, const std::vector<StreamJob>& declaredJobs, 
     const double idleScale = spread(truth.powerError);
     const double loadScale = spread(truth.powerError);
     for (double& point : watts) point = idle * idleScale + (point - idle) * loadScale;
+    for (const std::string& name : {each.modelName(), each.name}) {
+      if (truth.curves.contains(name)) watts = truth.curves.at(name);
+    }
+    if (each.battery && each.battery->wattHours) nodes.back().charge = 1;
   }
   for (const StreamJob& job : declaredJobs) jobs.push_back(emulate(job));
   advance(Seconds(1e-3));
@@ -189,6 +200,7 @@ void World::advance(Seconds time) {
     const double busy = std::min(1.0, noisy(each.utilization));
     each.busySeconds += busy * time.count();
     each.idleSeconds += (1 - busy) * time.count();
+    chargeOrDrain(each, time);
   }
 }
 
@@ -196,7 +208,7 @@ Fleet World::trueFleet() const {
   Fleet fleet = network;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     fleet.nodes[i] = nodes[i].truth;
-    fleet.nodes[i].down = !nodes[i].alive;
+    fleet.nodes[i].down = !nodes[i].alive || nodes[i].atReserve();
     fleet.nodes[i].background.cpu += nodes[i].foreignCpu;
     for (double& watts : fleet.nodes[i].power.watts) watts *= nodes[i].powerFactor;
   }
@@ -213,7 +225,15 @@ Readings World::read(Instant now) {
     if (!each.alive) continue;
     seen.cpu = exactly(std::min(1.0, noisy(each.utilization)));
     seen.memory = exactly(std::min(1.0, noisy(each.memoryUsed / each.truth.memory)));
-    seen.watts = roughly(each.watts);
+    if (!truth_.unmetered.contains(each.truth.name)) seen.watts = roughly(each.watts);
+    if (!each.charge) continue;
+    // Gauges show whole percent.
+    seen.batteryCharge = exactly(std::round(*each.charge * 100) / 100);
+    seen.onBattery = exactly(each.onMains ? 0 : 1);
+  }
+  for (const Zone& zone : network.zones) {
+    if (zone.gramsPerKWh) readings.zones[zone.name].gramsPerKWh = exactly(*zone.gramsPerKWh);
+    readings.zones[zone.name].solarWatts = roughly(zone.solarWatts);
   }
   for (const EmulatedJob& job : jobs) {
     if (job.assignments.empty()) continue;

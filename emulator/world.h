@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,9 @@ struct Truth {
   double throughput = 1000;
   /// A job whose tasks move stops for this long, while its input piles up.
   Seconds moveDowntime{30};
+  /// By node or by model, true curves in place of the declared ones and `powerError`.
+  std::map<std::string, std::vector<double>> curves{};
+  std::set<std::string> unmetered{};
 };
 
 struct EmulatedNode {
@@ -42,6 +47,12 @@ struct EmulatedNode {
   /// Since the start, for one core, with noise.
   double busySeconds = 0;
   double idleSeconds = 0;
+
+  /// Of a node whose battery has a declared size. Without mains it drains, and at 0 the node is dead.
+  std::optional<double> charge{};
+  bool onMains = true;
+
+  bool atReserve() const { return charge && !onMains && *charge <= truth.battery->reserve; }
 };
 
 /// Per second, or summed since the start.
@@ -84,7 +95,7 @@ class World {
   /// Tasks on unknown nodes stop the job, as those on dead ones do. `free`: the move costs no downtime.
   void assign(std::size_t index, const Assignments& assignments, bool free = false);
   bool isStranded(std::size_t job) const;
-  /// The fleet as it truly is now.
+  /// The fleet as it truly is now. A node whose battery is down to its reserve counts as down.
   Fleet trueFleet() const;
 
   /// What collectors would make of this moment, without the round trip through text.
@@ -97,7 +108,7 @@ class World {
   double load = 1;
   std::vector<EmulatedNode> nodes;
   std::vector<EmulatedJob> jobs;
-  /// Has the true links.
+  /// Has the true links and zones.
   Fleet network;
 
  private:

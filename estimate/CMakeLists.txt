@@ -1,1 +1,5 @@
-wattshed_library(estimate SOURCES demand_estimator.cpp fleet_estimator.cpp link_estimates.cpp load_history.cpp node_estimate.cpp USES model)
+wattshed_library(estimate
+  SOURCES
+    battery_estimate.cpp curve_fit.cpp demand_estimator.cpp fleet_estimator.cpp link_estimates.cpp load_history.cpp
+    node_estimate.cpp power_estimate.cpp zone_estimates.cpp
+  USES model)

@@ -11,6 +11,8 @@ struct EstimateSettings {
   Seconds readingLag{90};
   /// How much more than we expect our tasks may use before the excess counts as somebody else's load.
   double ownLoadTolerance = 0.25;
+  /// Work leaves a node this long before its battery is down to the reserve.
+  Seconds batteryLead{600};
 };
 
 }  // namespace wattshed

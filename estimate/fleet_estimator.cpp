@@ -1,5 +1,7 @@
 #include "estimate/fleet_estimator.h"
 
+#include <algorithm>
+
 namespace wattshed {
 
 void FleetEstimator::observe(const Fleet& declared, const Readings& readings, const std::map<std::string, OwnLoad>& own,
@@ -18,33 +20,62 @@ void FleetEstimator::observe(const Fleet& declared, const Readings& readings, co
     if (seen.up && seen.up->value == 0) silent.insert(each.name);
   }
   links_.observe(readings.probes, places, silent, settings_, now);
+  zones_.observe(declared, readings.zones, now);
 }
 
-Fleet FleetEstimator::applyTo(Fleet declared) const {
-  for (Node& each : declared.nodes) {
-    if (const auto estimate = nodes_.find(each.name); estimate != nodes_.end()) estimate->second.applyTo(each);
+std::map<std::string, ModelCurve> FleetEstimator::curvesOfModels(const Fleet& declared) const {
+  std::map<std::string, std::map<Scope, std::vector<const PowerEstimate*>>> metered;
+  for (const Node& node : declared.nodes) {
+    const auto estimate = nodes_.find(node.name);
+    if (node.modelName().empty() || estimate == nodes_.end()) continue;
+    const PowerEstimate& power = estimate->second.power();
+    if (power.metered()) metered[node.modelName()][power.scope()].push_back(&power);
+  }
+  std::map<std::string, ModelCurve> curves;
+  for (const auto& [model, byScope] : metered) {
+    // Only the meters that see the most count.
+    std::vector<const CurveFit*> fits;
+    std::vector<std::vector<double>> scaled;
+    for (const PowerEstimate* power : byScope.begin()->second) {
+      fits.push_back(&power->fit());
+      scaled.push_back(power->scaledCurve());
+    }
+    std::ranges::sort(scaled, {}, [](const std::vector<double>& watts) { return watts.back(); });
+    curves[model] = {CurveFit::pooled(fits), scaled[scaled.size() / 2]};
+  }
+  return curves;
+}
+
+Fleet FleetEstimator::applyTo(Fleet declared, Insights* insights) const {
+  static const NodeEstimate unread;
+  const std::map<std::string, ModelCurve> ofModels = curvesOfModels(declared);
+  for (Node& node : declared.nodes) {
+    const auto found = nodes_.find(node.name);
+    const NodeEstimate& estimate = found == nodes_.end() ? unread : found->second;
+    estimate.applyTo(node);
+    const auto ofModel = ofModels.find(node.modelName());
+    const CurveOrigin origin =
+        estimate.power().applyTo(node.power, ofModel == ofModels.end() ? nullptr : &ofModel->second);
+    if (insights != nullptr)
+      (*insights)[node.name] = {origin, estimate.power().objection(), estimate.battery().status()};
   }
   links_.applyTo(declared);
+  zones_.applyTo(declared);
   return declared;
-}
-
-std::map<std::string, std::string> FleetEstimator::powerObjections() const {
-  std::map<std::string, std::string> objections;
-  for (const auto& [name, estimate] : nodes_) {
-    if (!estimate.powerObjection().empty()) objections[name] = estimate.powerObjection();
-  }
-  return objections;
 }
 
 Value FleetEstimator::save() const {
   Value nodes = Value::map();
   for (const auto& [name, estimate] : nodes_) nodes.setIfAny(name, estimate.save());
-  return Value::map({{"nodes", nodes}, {"links", links_.save()}});
+  Value out = Value::map({{"nodes", nodes}, {"links", links_.save()}});
+  out.setIfAny("gramsPerKWh", zones_.save());
+  return out;
 }
 
 void FleetEstimator::restore(const Field& saved) {
   for (const Field& entry : saved["nodes"].entries()) nodes_[entry.key()] = NodeEstimate::restored(entry);
   links_.restore(saved["links"]);
+  if (const auto intensities = saved.find("gramsPerKWh")) zones_.restore(*intensities);
 }
 
 }  // namespace wattshed

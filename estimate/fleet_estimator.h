@@ -6,8 +6,19 @@
 
 #include "estimate/link_estimates.h"
 #include "estimate/node_estimate.h"
+#include "estimate/zone_estimates.h"
 
 namespace wattshed {
+
+/// What is known of a node beyond the figures that a plan needs.
+struct NodeInsight {
+  CurveOrigin curve{};
+  /// Why its latest power reading was not believed, or empty.
+  std::string powerObjection{};
+  std::optional<BatteryStatus> battery{};
+};
+
+using Insights = std::map<std::string, NodeInsight>;
 
 /// Turns the declared fleet and the readings so far into the fleet as it really is.
 class FleetEstimator {
@@ -17,18 +28,21 @@ class FleetEstimator {
   /// `own` is by node name; `origins` are the places outside the fleet that jobs read from.
   void observe(const Fleet& declared, const Readings& readings, const std::map<std::string, OwnLoad>& own,
                const std::set<std::string>& origins, Instant now);
-  Fleet applyTo(Fleet declared) const;
-  /// By node, why its latest power reading was not used.
-  std::map<std::string, std::string> powerObjections() const;
+  /// Fills `insights`, if given, for every node.
+  Fleet applyTo(Fleet declared, Insights* insights = nullptr) const;
 
   /// Saved across restarts, so that a restart in the dark does not make the fleet look better than it was.
   Value save() const;
   void restore(const Field& saved);
 
  private:
+  /// Of those that have a metered node.
+  std::map<std::string, ModelCurve> curvesOfModels(const Fleet& declared) const;
+
   EstimateSettings settings_;
   std::map<std::string, NodeEstimate> nodes_;
   LinkEstimates links_;
+  ZoneEstimates zones_;
 };
 
 }  // namespace wattshed

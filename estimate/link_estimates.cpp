@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "model/link_table.h"
 
@@ -12,6 +13,33 @@ namespace {
 double ignoringJitter(double known, double measured) {
   constexpr double kJitter = 0.05;
   return std::abs(measured - known) <= kJitter * measured ? known : measured;
+}
+
+using Latencies = std::map<std::pair<std::string, std::string>, double>;
+
+/// A large fleet probes only a sample of its pairs, and the others go by their zones' link. That is the upper quartile
+/// of the sample, so that a pair does not look near for want of a probe.
+void addZoneLinks(const Fleet& fleet, const LinkTable& declared, Latencies& measured) {
+  constexpr std::size_t kLeastSample = 3;
+  std::unordered_map<std::string_view, std::string_view> zoneOf;
+  for (const Node& node : fleet.nodes) {
+    if (!node.zone.empty()) zoneOf.emplace(node.name, node.zone);
+  }
+  std::map<std::pair<std::string, std::string>, std::vector<double>> samples;
+  for (const auto& [ends, latencyMs] : measured) {
+    if (!zoneOf.contains(ends.first) || !zoneOf.contains(ends.second)) continue;
+    const auto [a, b] = std::minmax(zoneOf.at(ends.first), zoneOf.at(ends.second));
+    samples[{std::string(a), std::string(b)}].push_back(latencyMs);
+  }
+  for (auto& [zones, sample] : samples) {
+    const double declaredMs = declared.latencyMs(zones.first, zones.second);
+    if (sample.size() < kLeastSample || declaredMs == kUnreachable) continue;
+    // A few cut pairs are those nodes' trouble.
+    const auto cut = static_cast<std::size_t>(std::ranges::count(sample, kUnreachable));
+    std::ranges::sort(sample);
+    const double quartile = cut == sample.size() ? kUnreachable : sample[(sample.size() - cut) * 3 / 4];
+    measured.try_emplace(zones, quartile == kUnreachable ? quartile : ignoringJitter(declaredMs, quartile));
+  }
 }
 
 }  // namespace
@@ -46,7 +74,7 @@ void LinkEstimates::observe(const std::vector<ProbeReading>& probes, const std::
 
 void LinkEstimates::applyTo(Fleet& fleet) const {
   if (directions_.empty()) return;
-  std::map<std::pair<std::string, std::string>, double> measured;
+  Latencies measured;
   double worstMs = fleet.fallbackLatencyMs();
   const LinkTable declared(fleet);
   for (const auto& [ends, direction] : directions_) {
@@ -58,14 +86,27 @@ void LinkEstimates::applyTo(Fleet& fleet) const {
     latencyMs = direction.cut ? kUnreachable : std::max(latencyMs, ignoringJitter(declaredMs, *direction.latencyMs));
     worstMs = std::max(worstMs, direction.latencyMs.value_or(0));
   }
+  addZoneLinks(fleet, declared, measured);
   if (!fleet.defaultLatencyMs) fleet.defaultLatencyMs = worstMs;
   std::erase_if(fleet.links, [&](const Link& link) { return measured.contains(std::minmax(link.a, link.b)); });
   for (const auto& [ends, latencyMs] : measured) fleet.links.push_back({ends.first, ends.second, latencyMs});
 }
 
 Value LinkEstimates::save() const {
+  // In a cluster, all that is learned must fit into one object. The worst links are those that must not be forgotten.
+  constexpr std::size_t kMostSaved = 3000;
+  std::vector<const decltype(directions_)::value_type*> kept;
+  kept.reserve(directions_.size());
+  for (const auto& entry : directions_) kept.push_back(&entry);
+  if (kept.size() > kMostSaved) {
+    std::ranges::sort(kept, std::greater(), [](const auto* entry) {
+      return std::tie(entry->second.cut, entry->second.latencyMs, entry->first);
+    });
+    kept.resize(kMostSaved);
+  }
   Value out = Value::list();
-  for (const auto& [ends, direction] : directions_) {
+  for (const auto* entry : kept) {
+    const auto& [ends, direction] = *entry;
     out.push(Value::map(
         {{"from", ends.first}, {"to", ends.second}, {"latencyMs", direction.latencyMs}, {"cut", direction.cut}}));
   }

@@ -13,6 +13,8 @@ namespace wattshed {
 class RecentMedian {
  public:
   /// Rounds of collection can outpace scrapes, and must not count one sample twice.
+  static constexpr Seconds kSameSample{0.09};
+
   double add(double value, Instant takenAt) {
     if (values_.empty() || takenAt - newest_ > kSameSample) {
       newest_ = takenAt;
@@ -28,7 +30,6 @@ class RecentMedian {
   void assume(double value) { values_.assign(3, value); }
 
  private:
-  static constexpr Seconds kSameSample{0.09};
   std::deque<double> values_;
   Instant newest_{};
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/job_graph.h"
 #include "model/node_sets.h"
@@ -105,14 +106,25 @@ Verdict Checker::cost(std::span<const PlacedJob> jobs) const {
   return verdict;
 }
 
+std::vector<double> Verdict::wattsByNode() const {
+  std::vector<double> each(nodes.size());
+  std::ranges::transform(nodes, each.begin(), &NodeUse::watts);
+  return each;
+}
+
 double Checker::wattsAddedBy(const PlacedJob& job, const Verdict& all) const {
+  const std::vector<double> added = wattsAddedByNode(job, all);
+  return std::accumulate(added.begin(), added.end(), 0.0);
+}
+
+std::vector<double> Checker::wattsAddedByNode(const PlacedJob& job, const Verdict& all) const {
   const Verdict alone = cost({&job, 1});
-  double watts = 0;
+  std::vector<double> watts(all.nodes.size());
   for (std::size_t i = 0; i < fleet_.nodes.size(); ++i) {
     const NodeUse& own = alone.nodes[i];
     const NodeUse& total = all.nodes[i];
     if (own.tasks == 0) continue;
-    watts += total.watts - fleet_.nodes[i].watts(total.used.cpu - own.used.cpu, total.tasks > own.tasks);
+    watts[i] = total.watts - fleet_.nodes[i].watts(total.used.cpu - own.used.cpu, total.tasks > own.tasks);
   }
   return watts;
 }

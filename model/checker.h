@@ -48,6 +48,7 @@ struct Verdict {
   std::vector<JobVerdict> jobs{};
 
   bool feasible() const;
+  std::vector<double> wattsByNode() const;
 };
 
 /// Borrows the fleet.
@@ -60,6 +61,8 @@ class Checker {
   Verdict cost(std::span<const PlacedJob> jobs) const;
   /// What the fleet would draw less without one of the jobs that `all` is the cost of.
   double wattsAddedBy(const PlacedJob& job, const Verdict& all) const;
+  /// The same, by node.
+  std::vector<double> wattsAddedByNode(const PlacedJob& job, const Verdict& all) const;
   /// Latency and faults of one job, without overloads.
   JobVerdict checkAlone(const PlacedJob& job) const;
   /// For each job, its `JobVerdict::overloads`.

@@ -25,6 +25,17 @@ const EngineOffer* Node::engineOffer(const std::string& engine) const {
   return found == engines.end() ? nullptr : &*found;
 }
 
+const std::string& Node::modelName() const {
+  if (!model.empty()) return model;
+  const auto label = labels.find("wattshed.dev/model");
+  return label != labels.end() ? label->second : power.profile;
+}
+
+const Zone* Fleet::zone(const std::string& name) const {
+  const auto found = std::ranges::find(zones, name, &Zone::name);
+  return found == zones.end() ? nullptr : &*found;
+}
+
 double Fleet::fallbackLatencyMs() const {
   if (defaultLatencyMs) return *defaultLatencyMs;
   double worst = 0;
@@ -45,6 +56,7 @@ std::vector<std::string> Fleet::places() const {
   std::set<std::string> names;
   for (const Node& node : nodes) names.insert({node.name, node.zone});
   for (const Link& link : links) names.insert({link.a, link.b});
+  for (const Zone& each : zones) names.insert(each.name);
   names.erase("");
   return {names.begin(), names.end()};
 }

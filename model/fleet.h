@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -53,6 +54,15 @@ struct EngineOffer {
   bool operator==(const EngineOffer&) const = default;
 };
 
+struct Battery {
+  /// Where no reading tells it.
+  std::optional<double> wattHours{};
+  /// The share of the charge that is not for our tasks.
+  double reserve = 0.2;
+
+  bool operator==(const Battery&) const = default;
+};
+
 struct Node {
   std::string name{};
   std::string zone{};
@@ -67,6 +77,9 @@ struct Node {
   PowerCurve power{};
   /// Keeps the tasks that it has, and takes no others.
   bool cordoned = false;
+  /// Nodes of one model share what a meter teaches; see `modelName`.
+  std::string model{};
+  std::optional<Battery> battery{};
 
   // Set by the controller, never by a manifest.
   /// Holds no task, and is costed as empty, so that a failure never counts as a saving.
@@ -79,6 +92,8 @@ struct Node {
   /// What tasks can have of the empty node: reference cores, and bytes. Negative if background takes more than all.
   Resources offer(double maxUtilization) const;
   const EngineOffer* engineOffer(const std::string& engine) const;
+  /// Its `model`, else its model label, else its device profile. May be empty.
+  const std::string& modelName() const;
   bool operator==(const Node&) const = default;
 };
 
@@ -99,6 +114,25 @@ struct PowerRule {
   bool operator==(const PowerRule&) const = default;
 };
 
+/// What is known of a zone beyond its name.
+struct Zone {
+  std::string name{};
+  /// Of the power that it takes from the grid.
+  std::optional<double> gramsPerKWh{};
+  /// What series of carbon intensity call its grid, which other zones may share.
+  std::string grid{};
+  /// Its nodes draw this much before they take any from the grid.
+  double solarWatts = 0;
+  /// `host:port` of something there that agents can connect to.
+  std::string address{};
+
+  bool operator==(const Zone&) const = default;
+};
+
+/// What `optimize` minimises.
+enum class Objective : std::uint8_t { Watts, Carbon };
+constexpr std::array<std::string_view, 2> kObjectiveNames{"watts", "carbon"};
+
 struct Fleet {
   Metadata metadata{};
   double maxUtilization = 0.8;
@@ -106,11 +140,17 @@ struct Fleet {
   std::vector<Node> nodes{};
   std::vector<Link> links{};
   std::vector<PowerRule> powerRules{};
+  Objective objective = Objective::Watts;
+  /// For nodes whose zone has none.
+  std::optional<double> gramsPerKWh{};
+  std::vector<Zone> zones{};
 
   /// For pairs that no link covers: the declared default, else the worst known link, else 0.
   double fallbackLatencyMs() const;
   /// The curve of the first rule that matches, or null.
   const PowerCurve* ruledPower(const Labels& labels) const;
+  /// Null for a zone that is only a name.
+  const Zone* zone(const std::string& name) const;
   /// Every node and zone, sorted: all that a link or an origin can name.
   std::vector<std::string> places() const;
   bool operator==(const Fleet&) const = default;

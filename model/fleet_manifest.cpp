@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/device_profiles.h"
+#include "model/supply_manifest.h"
 #include "model/text.h"
 
 namespace wattshed {
@@ -31,7 +32,8 @@ Resources readBackground(const Field& field, const Node& node) {
 }
 
 Node readNode(const Field& field, const Fleet& fleet, NodeSource source, std::vector<std::string>& warnings) {
-  field.allow({"name", "zone", "labels", "aliases", "cpu", "memory", "speed", "background", "power", "cordoned"});
+  field.allow({"name", "zone", "labels", "aliases", "cpu", "memory", "speed", "background", "power", "cordoned",
+               "model", "battery"});
   Node node{.name = field["name"].name()};
   const auto isDue = [&](std::string_view name) { return source == NodeSource::Manifest || field.find(name); };
   if (isDue("cpu")) {
@@ -51,6 +53,8 @@ Node readNode(const Field& field, const Fleet& fleet, NodeSource source, std::ve
   if (const auto speed = field.find("speed")) node.speed = speed->number(1e-6, 1e6);
   if (const auto background = field.find("background")) node.background = readBackground(*background, node);
   if (const auto cordoned = field.find("cordoned")) node.cordoned = cordoned->flag();
+  if (const auto model = field.find("model")) node.model = model->name();
+  if (const auto battery = field.find("battery")) node.battery = readBattery(*battery);
   // In a cluster, the rules must wait for the Node's own labels.
   if (!isDue("power")) return node;
   const PowerCurve* ruled = field.find("power") ? nullptr : fleet.ruledPower(node.labels);
@@ -126,6 +130,8 @@ Value writeNode(const Node& node, const Fleet& fleet, NodeSource source) {
   const PowerCurve* ruled = source == NodeSource::Manifest ? fleet.ruledPower(node.labels) : nullptr;
   if (!node.power.watts.empty() && (ruled == nullptr || *ruled != node.power)) out.set("power", writePower(node.power));
   if (node.cordoned) out.set("cordoned", true);
+  out.setIfAny("model", node.model);
+  if (node.battery) out.set("battery", writeBattery(*node.battery));
   return out;
 }
 
@@ -165,7 +171,8 @@ Link readLink(const Field& field) {
 Fleet readFleet(const Field& manifest, std::vector<std::string>& warnings, NodeSource source) {
   Fleet fleet{.metadata = readEnvelope(manifest, "Fleet")};
   const Field spec = manifest["spec"];
-  spec.allow({"maxUtilization", "defaultLatencyMs", "nodes", "links", "powerRules"});
+  spec.allow(
+      {"maxUtilization", "defaultLatencyMs", "nodes", "links", "powerRules", "objective", "gramsPerKWh", "zones"});
   if (const auto most = spec.find("maxUtilization")) fleet.maxUtilization = most->positive(1);
   if (const auto latency = spec.find("defaultLatencyMs")) fleet.defaultLatencyMs = latency->number(0, kMaxLatencyMs);
   for (const Field& rule : spec.itemsOf("powerRules")) {
@@ -178,6 +185,7 @@ Fleet readFleet(const Field& manifest, std::vector<std::string>& warnings, NodeS
   for (const Field& node : nodes) fleet.nodes.push_back(readNode(node, fleet, source, warnings));
   requireDistinctNames(nodes, fleet.nodes);
   fleet.links = readLinks(spec);
+  readSupply(spec, fleet, warnings);
   return fleet;
 }
 
@@ -194,6 +202,7 @@ Value writeFleet(const Fleet& fleet, NodeSource source) {
   spec.set("nodes", std::move(nodes));
   spec.setIfAny("links", std::move(links));
   spec.setIfAny("powerRules", std::move(rules));
+  writeSupply(fleet, spec);
   return writeEnvelope("Fleet", fleet.metadata, std::move(spec));
 }
 

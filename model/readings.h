@@ -1,6 +1,8 @@
 // What was measured. Whatever is not known is absent, never zero.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,7 +17,15 @@ struct Reading {
   /// "prometheus", "scrape" or "report".
   std::string source{};
   Instant takenAt{};
+  /// The preset that gave it, if one did.
+  std::string exporter{};
 };
+
+/// How much of a node a figure in watts covers, from the most to the least. `Board` leaves out the power supply's loss.
+enum class Scope : std::uint8_t { Wall, Board, Cpu, Modelled };
+constexpr std::array<std::string_view, 4> kScopeNames{"wall", "board", "cpu", "modelled"};
+
+inline std::string_view nameOf(Scope scope) { return kScopeNames.at(static_cast<std::size_t>(scope)); }
 
 struct NodeReadings {
   /// 1 if its exporter answers, else 0.
@@ -29,6 +39,21 @@ struct NodeReadings {
   std::optional<Reading> cpuWatts{};
   /// By signal, why a reading that came was not used.
   std::map<std::string, std::string> rejected{};
+  /// Of `watts`: Wall or Board.
+  Scope wattsScope = Scope::Wall;
+  /// Another program's estimate. It is shown, and teaches nothing.
+  std::optional<Reading> modelledWatts{};
+  /// From 0 to 1; whether it is being drained; and what it holds when full.
+  std::optional<Reading> batteryCharge{};
+  std::optional<Reading> onBattery{};
+  std::optional<Reading> batteryWattHours{};
+  /// Where other nodes reach its agent, if it has one.
+  std::string agentAddress{};
+};
+
+struct ZoneReadings {
+  std::optional<Reading> gramsPerKWh{};
+  std::optional<Reading> solarWatts{};
 };
 
 struct ProbeReading {
@@ -75,6 +100,8 @@ struct Readings {
   std::map<std::string, NodeReadings> nodes{};
   std::map<std::string, JobReadings> jobs{};
   std::vector<ProbeReading> probes{};
+  /// By the name of a zone, or of a zone's grid.
+  std::map<std::string, ZoneReadings> zones{};
 
   std::vector<SourceHealth> sources{};
   /// By signal: series that belong to nothing known, and one example of them.

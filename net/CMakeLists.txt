@@ -1,3 +1,3 @@
 wattshed_library(net
-  SOURCES address.cpp certificates.cpp client.cpp connection_pool.cpp http.cpp server.cpp
-  LINKS httplib OpenSSL::SSL)
+  SOURCES address.cpp certificates.cpp client.cpp connection_pool.cpp http.cpp metric_page.cpp server.cpp tcp_probe.cpp
+  LINKS prometheus-cpp::core httplib OpenSSL::SSL)

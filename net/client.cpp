@@ -10,15 +10,6 @@
 namespace wattshed {
 namespace {
 
-std::string firstLineOf(const std::string& path) {
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
-  line.erase(line.find_last_not_of(" \t\r") + 1);
-  if (line.empty()) throw TransportError(fmt::format("cannot read a secret from {}", path));
-  return line;
-}
-
 std::string targetOf(const Url& base, const Request& request) {
   std::string target = base.path;
   if (target.ends_with('/') && !request.path.empty()) target.pop_back();
@@ -34,10 +25,10 @@ httplib::Headers headersOf(const ClientOptions& options, const Request& request)
   httplib::Headers headers(request.headers.begin(), request.headers.end());
   headers.insert(options.headers.begin(), options.headers.end());
   if (!options.bearerTokenFile.empty()) {
-    headers.emplace("Authorization", "Bearer " + firstLineOf(options.bearerTokenFile));
+    headers.emplace("Authorization", "Bearer " + readSecret(options.bearerTokenFile));
   }
-  if (!options.passwordFile.empty()) {
-    headers.insert(httplib::make_basic_authentication_header(options.username, firstLineOf(options.passwordFile)));
+  if (!options.passwordFile.empty() && !options.digest) {
+    headers.insert(httplib::make_basic_authentication_header(options.username, readSecret(options.passwordFile)));
   }
   if (!headers.contains("User-Agent")) headers.emplace("User-Agent", "wattshed");
   for (const auto& [name, value] : headers) {
@@ -74,6 +65,15 @@ void configureTls(httplib::Client& http, const ClientOptions& options) {
 
 }  // namespace
 
+std::string readSecret(const std::string& path) {
+  std::ifstream file(path);
+  std::string line;
+  std::getline(file, line);
+  line.erase(line.find_last_not_of(" \t\r") + 1);
+  if (line.empty()) throw TransportError(fmt::format("cannot read a secret from {}", path));
+  return line;
+}
+
 struct Client::Implementation {
   explicit Implementation(const Url& url) : http(Url{url.tls, url.address}.text()) {}
 
@@ -99,6 +99,9 @@ Client::~Client() = default;
 
 Response Client::stream(const Request& request, const std::function<void(std::string_view)>& receive) {
   if (implementation_->cancelled) throw TransportError("cancelled");
+  if (options_.digest && !options_.passwordFile.empty()) {
+    implementation_->http.set_digest_auth(options_.username, readSecret(options_.passwordFile));
+  }
   Response response;
   bool tooLarge = false;
   httplib::Request out;
@@ -110,6 +113,7 @@ Response Client::stream(const Request& request, const std::function<void(std::st
   bool streaming = false;
   std::exception_ptr thrown;
   out.response_handler = [&](const httplib::Response& head) {
+    response.body.clear();  // Of a challenge that came before.
     streaming = receive && head.status == 200;
     return !implementation_->cancelled;
   };

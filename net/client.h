@@ -39,8 +39,13 @@ struct ClientOptions {
   std::string bearerTokenFile{};
   std::string passwordFile{};
   std::string username{};
+  /// Answers a Digest challenge with the password, in place of sending it.
+  bool digest = false;
   std::size_t maxResponseBytes = std::size_t{64} << 20U;
 };
+
+/// The first line of a file. Throws TransportError, which never holds any of it.
+std::string readSecret(const std::string& path);
 
 /// Keeps its connection open, and follows no redirect. One thread at a time, but for `cancel`.
 class Client {

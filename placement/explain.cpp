@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "placement/bundles.h"
+#include "placement/carbon_search.h"
 #include "placement/optimize/state.h"
 #include "placement/replan.h"
 
@@ -42,7 +43,9 @@ struct Options {
 
 class Reasons {
  public:
-  explicit Reasons(const State& state) : state_(state), instance_(state.instance()), options_(instance_.hosts.size()) {
+  /// `unit` is that of the curves of the state's fleet.
+  Reasons(const State& state, std::string_view unit)
+      : state_(state), instance_(state.instance()), unit_(unit), options_(instance_.hosts.size()) {
     for (TaskId task = 0; task < instance_.tasks.size(); ++task) tryEveryNode(task);
   }
 
@@ -58,8 +61,8 @@ class Reasons {
     const Options& options = options_[node];
     if (const auto reason = savingReason(options)) return *reason;
     if (options.valid.exists()) {
-      return {"cheapest", fmt::format("its tasks draw {:.1f} W here; moving any one of them {}", addedWatts(node),
-                                      adds(options.valid))};
+      return {"cheapest", fmt::format("its tasks draw {:.1f} {} here; moving any one of them {}", addedWatts(node),
+                                      unit_, adds(options.valid))};
     }
     if (options.tooSlow.exists()) return {"latency", "every other node with room is too far for its tasks"};
     if (options.anyAccepted) return {"room", "no other node has room for any of its tasks"};
@@ -98,8 +101,9 @@ class Reasons {
 
   std::optional<NodeReason> savingReason(const Options& options) const {
     const auto saving = [&](const Option& option) {
-      return fmt::format("moving a task of {} from {} to {} would save {:.2f} W", nameOf(option.task),
-                         fleetNode(state_.seating()[option.task]).name, fleetNode(option.to).name, -option.watts);
+      return fmt::format("moving a task of {} from {} to {} would save {:.2f} {}", nameOf(option.task),
+                         fleetNode(state_.seating()[option.task]).name, fleetNode(option.to).name, -option.watts,
+                         unit_);
     };
     if (options.valid.saves()) return NodeReason{"improvable", saving(options.valid) + ", which this plan forgoes"};
     if (!options.tooSlow.saves()) return std::nullopt;
@@ -109,8 +113,9 @@ class Reasons {
     return NodeReason{"latency", saving(options.tooSlow) + ", but " + harm};
   }
 
-  static std::string adds(const Option& option) {
-    return option.watts < kNegligibleWatts ? "saves nothing" : fmt::format("adds at least {:.2f} W", option.watts);
+  std::string adds(const Option& option) const {
+    return option.watts < kNegligibleWatts ? "saves nothing"
+                                           : fmt::format("adds at least {:.2f} {}", option.watts, unit_);
   }
   double addedWatts(NodeId node) const {
     const Instance::Host& host = instance_.hosts[node];
@@ -125,6 +130,7 @@ class Reasons {
 
   const State& state_;
   const Instance& instance_;
+  std::string_view unit_;
   std::vector<Options> options_;
 };
 
@@ -143,11 +149,13 @@ std::vector<NodeReason> nodeReasons(const Plan& plan, const Fleet& fleet, std::s
     for (Operator& op : running[i].job.spec.operators) op.pinned = op.pinned && requests[i].current.contains(op.name);
   }
   std::ranges::transform(running, running.begin(), bundledAsItRuns);
-  const Problem problem(fleet, running);
+  const CarbonAccount carbon(fleet);
+  const Fleet costed = plan.forCarbon ? pricedAround(fleet, carbon, Verdict{.nodes = plan.nodes}.wattsByNode()) : fleet;
+  const Problem problem(costed, running);
   const Instance instance(problem, placed);
   State state(instance);
   state.reset(instance.homes(), goal);
-  const Reasons reasons(state);
+  const Reasons reasons(state, plan.forCarbon ? carbon.unit() : "W");
   std::vector<NodeReason> nodes;
   nodes.reserve(fleet.nodes.size());
   for (NodeId node = 0; node < fleet.nodes.size(); ++node) {

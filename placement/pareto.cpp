@@ -57,13 +57,15 @@ std::vector<Plan> undominated(std::vector<Plan> plans) {
 std::vector<Plan> paretoFront(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
   const optimize::Effort clock(options.budget, options.workLimit);
   std::vector<JobRequest> bounded(requests.begin(), requests.end());
+  Fleet byWatts = fleet;
+  byWatts.objective = Objective::Watts;
   std::vector<Plan> plans;
   const auto latencyUnder = [&](double boundMs, int shares = 1) {
     for (JobRequest& request : bounded) {
       request.job.spec.maxLatencyMs.reset();
       request.latencyBoundMs = boundMs;
     }
-    Plan& plan = plans.emplace_back(makePlan(fleet, bounded, withShares(options, shares)));
+    Plan& plan = plans.emplace_back(makePlan(byWatts, bounded, withShares(options, shares)));
     const double foundMs = plan.worstLatencyMs();
     if (plan.meetsLatencyBounds()) return foundMs;
     // It is still a point, under a looser bound than was tried, for which only the first plan's lower bound holds.

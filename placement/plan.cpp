@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/carbon.h"
+
 namespace wattshed {
 namespace {
 
@@ -46,11 +48,14 @@ Plan makePlan(const Fleet& fleet, std::span<const JobRequest> requests, const Se
   }
   const Checker checker(fleet);
   Verdict verdict = checker.check(placed);
+  const CarbonAccount carbon(fleet);
 
   Plan plan{.strategy = options.strategy,
             .watts = verdict.watts,
             .emptyWatts = checker.cost({}).watts,
             .lowerBoundWatts = outcome.lowerBoundWatts,
+            .gramsPerHour = carbon.gramsPerHour(verdict.wattsByNode()),
+            .forCarbon = options.strategy == Strategy::Optimize && carbon.steers(),
             .nodes = std::move(verdict.nodes)};
   for (std::size_t i = 0; i < requests.size(); ++i) {
     JobOutcome& job = outcome.jobs[i];
@@ -99,6 +104,8 @@ Value writePlan(const Plan& plan, const Fleet& fleet, std::span<const JobRequest
   Value out = Value::map(
       {{"strategy", nameOf(plan.strategy)}, {"watts", rounded(plan.watts)}, {"emptyWatts", rounded(plan.emptyWatts)}});
   out.set("lowerBoundWatts", rounded(plan.lowerBoundWatts));
+  if (plan.forCarbon) out.set("objective", "carbon");
+  out.set("gramsPerHour", rounded(plan.gramsPerHour));
   out.set("placements", std::move(placements));
   out.setIfAny("unplaced", std::move(unplaced));
   out.set("nodes", writeNodes(plan, fleet));

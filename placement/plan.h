@@ -26,6 +26,9 @@ struct Plan {
   double emptyWatts = 0;
   /// As in Outcome.
   std::optional<double> lowerBoundWatts{};
+  /// Modelled, if every node's carbon intensity is known; and whether they were what was minimised.
+  std::optional<double> gramsPerHour{};
+  bool forCarbon = false;
   /// In the order of the requests, and of the fleet's nodes.
   std::vector<PlannedJob> jobs{};
   std::vector<NodeUse> nodes{};

@@ -4,6 +4,7 @@
 
 #include "placement/alignment.h"
 #include "placement/bundles.h"
+#include "placement/carbon_search.h"
 #include "placement/greedy.h"
 #include "placement/optimize/optimize.h"
 #include "placement/set_search.h"
@@ -45,11 +46,16 @@ Outcome placeTasks(const Fleet& fleet, std::span<const JobRequest> requests, con
   return outcome;
 }
 
+Outcome placeByWatts(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
+  return std::ranges::any_of(requests, placesOperators) ? placeOnNodeSets(fleet, requests, options, placeTasks)
+                                                        : placeTasks(fleet, requests, options);
+}
+
 }  // namespace
 
 Outcome place(const Fleet& fleet, std::span<const JobRequest> requests, const SearchOptions& options) {
-  return std::ranges::any_of(requests, placesOperators) ? placeOnNodeSets(fleet, requests, options, placeTasks)
-                                                        : placeTasks(fleet, requests, options);
+  const bool forCarbon = options.strategy == Strategy::Optimize && CarbonAccount(fleet).steers();
+  return forCarbon ? placeForCarbon(fleet, requests, options, placeByWatts) : placeByWatts(fleet, requests, options);
 }
 
 }  // namespace wattshed

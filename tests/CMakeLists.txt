@@ -15,6 +15,6 @@ function(wattshed_test folder)
 endfunction()
 
 include(GoogleTest)
-foreach(folder model importers placement net kube collectors estimate store controller api cluster emulator)
+foreach(folder model importers placement net kube collectors agent estimate store controller api cluster emulator)
   add_subdirectory(${folder})
 endforeach()

@@ -3,6 +3,11 @@ global:
   scrape_interval: 15s
 
 scrape_configs:
+  # Everything, from `wattshed agent` on each node. Without agents, use the next two jobs instead.
+  - job_name: wattshed-agent
+    static_configs:
+      - targets: [nc1:9477, rpi1:9477, rpi2:9477]
+
   # Liveness, CPU, memory and power, from node_exporter on each node.
   - job_name: node
     static_configs:

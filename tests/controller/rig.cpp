@@ -15,7 +15,7 @@ void stamp(Readings& readings, Instant now) {
       if (*reading) (*reading)->takenAt = now;
     }
   };
-  for (auto& [name, node] : readings.nodes) set({&node.up, &node.cpu, &node.memory, &node.watts});
+  for (auto& [name, node] : readings.nodes) set({&node.up, &node.cpu, &node.memory, &node.watts, &node.batteryCharge});
   for (ProbeReading& probe : readings.probes) probe.latencyMs.takenAt = now;
   for (auto& [id, job] : readings.jobs) {
     set({&job.throughput, &job.offeredLoad, &job.backpressure, &job.lag});

@@ -18,17 +18,18 @@ World exactWorld() {
           {.powerError = 0, .costError = 0, .noise = 0}};
 }
 
-Scenario scenarioOf(const std::string& spec) {
+Scenario scenarioOf(const std::string& spec, const std::string& fleet = "paper-2a") {
   const Value document = parseDocument(manifestOf("Scenario", "s", spec), "s.yaml");
-  return readScenario(Field(document, "s.yaml"), *example("paper-2a").fleet);
+  return readScenario(Field(document, "s.yaml"), *example(fleet).fleet);
 }
 
-/// Clairvoyant, Wattshed, and the paper's rule.
-std::vector<PolicyResult> resultsOf(const std::string& spec) {
+/// Clairvoyant, Wattshed, and the rival.
+std::vector<PolicyResult> resultsOf(const std::string& spec, const std::string& fleet = "paper-2a",
+                                    PolicyKind rival = PolicyKind::Paper) {
   setLogLevel(LogLevel::Off);
-  const Manifests paper = example("paper-2a");
-  return simulate(*paper.fleet, paper.jobs, scenarioOf(spec), {.search = {.threads = 1, .workLimit = 50'000}},
-                  {PolicyKind::Wattshed, PolicyKind::Paper});
+  const Manifests given = example(fleet);
+  return simulate(*given.fleet, given.jobs, scenarioOf(spec, fleet), {.search = {.threads = 1, .workLimit = 50'000}},
+                  {PolicyKind::Wattshed, rival});
 }
 
 TEST(World, ThroughputFallsOnAnOverloadedNodeAndStopsOnADeadOne) {
@@ -94,6 +95,33 @@ TEST(Simulation, ALostNodeIsAnEvacuation) {
   EXPECT_EQ(wattshed.evacuations, 1);
   EXPECT_GT(wattshed.underThreshold, Seconds(30));
   EXPECT_LT(wattshed.underThreshold, Seconds(180));
+}
+
+TEST(Simulation, NoBatteryRunsOutUnderATask) {
+  const auto results =
+      resultsOf("duration: 7h\noutages: [{zone: field, at: 10m, for: 7h}]", "two-sites", PolicyKind::RoundRobin);
+  EXPECT_EQ(results[1].batteryDeaths, 0);
+  EXPECT_THAT(results[1].leastChargeWithTasks.value(), testing::AllOf(testing::Ge(0.2), testing::Lt(0.3)));
+  EXPECT_GT(results[1].served, 0.999);
+  EXPECT_GT(results[2].batteryDeaths, 0);
+}
+
+TEST(Simulation, TheCarbonObjectiveTradesWattsForGrams) {
+  const auto results = resultsOf("duration: 2h\nzones: [{name: field, solarWatts: {peak: 70}}]", "two-sites",
+                                 PolicyKind::WattshedForWatts);
+  EXPECT_LT(results[1].grams.value(), 0.9 * results[2].grams.value());
+  EXPECT_GT(results[1].kilowattHours, results[2].kilowattHours);
+}
+
+TEST(Simulation, WrongCurvesAreLearnedFromOneMeterOfTheirModel) {
+  const auto results = resultsOf(R"(duration: 4h
+noise: 0.03
+powerError: 0
+truePower: {jetson-orin-nano: {watts: [7, 16, 20, 22, 24]}}
+unmetered: [field2])",
+                                 "two-sites");
+  EXPECT_LT(results[1].curveError.value(), 0.03);
+  EXPECT_LT(results[1].finalWatts, 1.02 * results[0].finalWatts);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/document.h"
 #include "model/link_table.h"
 #include "tests/support/fixtures.h"
 
@@ -19,6 +20,7 @@ class Estimating : public testing::Test {
     std::optional<double> watts{};
     std::optional<double> cpuWatts{};
     std::optional<double> up{};
+    Scope scope = Scope::Wall;
   };
 
   /// Of node `a`, every 15 seconds, with our tasks expected to use `ours` cores.
@@ -30,6 +32,7 @@ class Estimating : public testing::Test {
       };
       Readings readings;
       readings.nodes["a"] = {reading(seen.up), reading(seen.cpu), {}, reading(seen.watts), reading(seen.cpuWatts)};
+      readings.nodes["a"].wattsScope = seen.scope;
       estimator.observe(fleet, readings, {{"a", {{ours, 0}, {ours, 0}}}}, {}, now);
     }
     return estimator.applyTo(fleet).nodes[0];
@@ -87,8 +90,51 @@ TEST_F(Estimating, WattsThatRunAheadOfTheCpuReadingTeachNothing) {
 TEST_F(Estimating, ProcessorWattsOnlyRaiseACurveAndAnAbsurdMeterIsRefused) {
   EXPECT_THAT(see({.cpu = 0, .cpuWatts = 2}).power.watts, ElementsAre(10, 20));
   EXPECT_THAT(see({.cpu = 0, .watts = 0.1}).power.watts, ElementsAre(10, 20));
-  EXPECT_THAT(estimator.powerObjections().at("a"), HasSubstr("absurd"));
+  Insights insights;
+  estimator.applyTo(fleet, &insights);
+  EXPECT_THAT(insights.at("a").powerObjection, HasSubstr("absurd"));
   EXPECT_THAT(see({.cpu = 0, .cpuWatts = 30}).power.watts, ElementsAre(30, 60));
+}
+
+TEST_F(Estimating, ALearnedCurveServesItsModelAndSurvivesARestart) {
+  fleet.nodes[0].model = fleet.nodes[1].model = "pi";
+  for (const auto& [cpu, watts] : {std::pair(0.0, 10.0), {0.25, 30}, {0.5, 35}})
+    see({.cpu = cpu, .watts = watts}, 0, 20);
+  FleetEstimator restarted({});
+  const Value saved = estimator.save();
+  restarted.restore(Field(saved, ""));
+  Insights insights;
+  const Fleet learned = restarted.applyTo(fleet, &insights);
+  for (const std::size_t node : {0U, 1U}) EXPECT_DOUBLE_EQ(learned.nodes[node].power.at(0.25), 30);
+  EXPECT_EQ(insights.at("a").curve.source, CurveSource::Learned);
+  EXPECT_EQ(insights.at("b").curve.source, CurveSource::Shared);
+  EXPECT_EQ(learned.nodes[2], fleet.nodes[2]);
+}
+
+TEST_F(Estimating, AMeterThatSeesLessDoesNotUndoWhatThePlugTaught) {
+  see({.cpu = 0, .watts = 10}, 0, 30);
+  const Node taught = see({.cpu = 0.5, .watts = 30}, 0, 30);
+  EXPECT_EQ(see({.cpu = 0.5, .watts = 20, .scope = Scope::Board}, 0, 60), taught);
+}
+
+TEST_F(Estimating, WhatAnEarlierVersionLearnedIsRead) {
+  const Value saved = parseJson(R"({"links": [], "nodes": {"a": {"foreignCpu": 0.5, "idleScale": 2, "loadScale": 3,
+      "declaredWatts": [10, 20], "idleWasSeen": true}}})",
+                                "");
+  estimator.restore(Field(saved, ""));
+  EXPECT_THAT(see({}).power.watts, ElementsAre(20, 50));
+  EXPECT_EQ(see({}).background.cpu, 2);
+}
+
+TEST_F(Estimating, PairsThatAreNotProbedGoByTheSampleOfTheirZones) {
+  fleet.nodes.resize(6, fleet.nodes[0]);
+  for (std::size_t i = 1; i < 6; ++i) {
+    fleet.nodes[i].name = std::to_string(i);
+    fleet.nodes[i].zone = "west";
+  }
+  fleet.nodes[0].zone = "east";
+  EXPECT_EQ(probe({{"1", 4}, {"2", 5}}, "5"), 30) << "too few";
+  EXPECT_EQ(probe({{"1", 4}, {"2", 5}, {"3", 7}, {"4", kUnreachable}}, "5"), 7);
 }
 
 TEST_F(Estimating, ANodeIsDownAfterAGraceAndUntilItIsSeenAgain) {

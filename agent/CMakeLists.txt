@@ -1,0 +1,7 @@
+wattshed_library(agent
+  SOURCES
+    agent.cpp command_meter.cpp host.cpp hwmon_meters.cpp meter_config.cpp plug_meters.cpp prober.cpp rapl_meter.cpp
+    sysfs.cpp
+  USES collectors net
+  LINKS OpenSSL::Crypto)
+install(FILES wattshed-agent.service DESTINATION ${CMAKE_INSTALL_DATADIR}/wattshed)

@@ -1,0 +1,88 @@
+#include "api/energy_counters.h"
+
+#include <algorithm>
+
+#include "api/gauges.h"
+#include "api/node_documents.h"
+#include "model/carbon.h"
+
+namespace wattshed {
+namespace {
+
+constexpr double kJoulesPerKilowattHour = 3.6e6;
+/// What happened in a longer gap between rounds is not known.
+constexpr Seconds kLongestGap{600};
+
+}  // namespace
+
+void EnergyCounters::count(const View& view) {
+  const Seconds gap = view.now.at - std::exchange(countedAt_, view.now.at).value_or(view.now.at);
+  const double seconds = gap > kLongestGap ? 0 : gap.count();
+  for (Counters* counters : {&nodes_, &jobs_}) {
+    for (auto& [labels, counter] : *counters) {
+      counter.joules += counter.watts * seconds;
+      if (counter.gramsPerSecond) counter.grams = counter.grams.value_or(0) + *counter.gramsPerSecond * seconds;
+      counter = {.joules = counter.joules, .grams = counter.grams};
+    }
+  }
+  takeRates(view.snapshot);
+}
+
+void EnergyCounters::takeRates(const Snapshot& snapshot) {
+  const Fleet& fleet = *snapshot.fleet;
+  const FleetLoad load(snapshot);
+  std::vector<NodeFigures> figures;
+  std::vector<double> watts;
+  for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
+    const NodeFigures& node = figures.emplace_back(figuresOf(snapshot, fleet.nodes[i], load.verdict.nodes[i]));
+    watts.push_back(node.measuredWatts.value_or(node.modelledWatts.value_or(0)));
+  }
+  const std::vector<std::optional<double>> mix = CarbonAccount(fleet).mix(watts);
+
+  // Counters of what is gone are left behind.
+  Counters before = std::exchange(nodes_, {});
+  for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
+    const MetricLabels measured{{"node", fleet.nodes[i].name}, {"source", "measured"}};
+    const MetricLabels modelled{{"node", fleet.nodes[i].name}, {"source", "modelled"}};
+    nodes_.insert(before.extract(measured));
+    nodes_.insert(before.extract(modelled));
+    if (!figures[i].measuredWatts && !figures[i].modelledWatts) continue;
+    Counter& counter = nodes_[figures[i].measuredWatts ? measured : modelled];
+    counter.watts = watts[i];
+    if (mix[i]) counter.gramsPerSecond = *mix[i] * watts[i] / kJoulesPerKilowattHour;
+  }
+
+  before = std::exchange(jobs_, {});
+  const Checker checker(fleet);
+  for (std::size_t i = 0; i < snapshot.jobs.size(); ++i) {
+    const JobView& job = snapshot.jobs[i];
+    jobs_.insert(before.extract(labelsOf(job)));
+    if (job.whereabouts().empty()) continue;
+    Counter& counter = jobs_[labelsOf(job)];
+    counter.gramsPerSecond = 0;
+    const std::vector<double> added = checker.wattsAddedByNode({&load.specs[i], &job.whereabouts()}, load.verdict);
+    for (std::size_t node = 0; node < added.size(); ++node) {
+      if (added[node] <= 0 || fleet.nodes[node].down) continue;
+      counter.watts += added[node];
+      if (!mix[node]) counter.gramsPerSecond.reset();
+      if (counter.gramsPerSecond) *counter.gramsPerSecond += *mix[node] * added[node] / kJoulesPerKilowattHour;
+    }
+  }
+}
+
+void EnergyCounters::addTo(MetricPage& page) const {
+  for (const auto& [labels, counter] : nodes_) {
+    page.set("node_energy_joules_total", "Energy of a node, from its meter or else from its curve.", labels,
+             counter.joules);
+    page.set("node_carbon_grams_total", "CO2e of that energy, at its zone's mix of sun and grid.", labels,
+             counter.grams);
+  }
+  for (const auto& [labels, counter] : jobs_) {
+    page.set("job_energy_joules_total", "Modelled energy that the fleet would have saved without a job.", labels,
+             counter.joules);
+    page.set("job_carbon_grams_total", "CO2e of that energy, at each zone's mix of sun and grid.", labels,
+             counter.grams);
+  }
+}
+
+}  // namespace wattshed

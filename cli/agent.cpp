@@ -1,0 +1,97 @@
+#include "agent/agent.h"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "cli/daemon.h"
+#include "cli/files.h"
+#include "cli/remote.h"
+#include "cli/stop_signal.h"
+#include "controller/log.h"
+
+namespace wattshed {
+namespace {
+
+std::string hostName() {
+  std::array<char, 256> name{};
+  if (gethostname(name.data(), name.size() - 1) != 0) throw InputError("this machine has no name; give --node");
+  return name.data();
+}
+
+std::filesystem::path readFolder(const Field& field) {
+  if (!std::filesystem::is_directory(field.text())) field.fail("there is no such folder");
+  return field.text();
+}
+
+AgentOptions readOptions(const Arguments& arguments) {
+  AgentOptions options{.node = arguments.has("--node") ? arguments["--node"].name() : hostName(),
+                       .procfs = readFolder(arguments["--procfs"]),
+                       .sysfs = readFolder(arguments["--sysfs"]),
+                       .interval = arguments["--interval"].duration()};
+  if (options.interval < Seconds(0.1)) arguments["--interval"].fail("must be at least 100ms");
+  if (const auto address = arguments.find("--advertise")) options.advertised = readAddress(*address).text();
+  if (arguments.has("--server")) {
+    options.controller = remoteOptions(arguments);
+    options.controller->timeout = Seconds(3);
+    options.controller->maxResponseBytes = std::size_t{1} << 20U;
+  }
+  const std::string path = arguments.text("--config");
+  const Value document = readConfigFile(path);
+  const Field root(document, inputName(path));
+  root.allow({"meters", "detect", "peers"});
+  options.meters = readMeters(root, options.node, std::filesystem::path(path).parent_path(), options.sysfs);
+  if (const auto peers = root.find("peers")) {
+    for (const Field& peer : peers->entries()) options.peers[peer.key()] = readAddress(peer);
+  }
+  options.onTrouble = [](const std::string& part, const std::string& error) {
+    if (error.empty()) return logEvent(LogLevel::Info, part + " works again");
+    logEvent(LogLevel::Warning, part + " cannot be read", Value::map({{"error", error}}));
+  };
+  return options;
+}
+
+int run(const Arguments& arguments) {
+  setLogLevel(static_cast<LogLevel>(arguments["--log-level"].oneOf(kLogLevelNames)));
+  AgentOptions options = readOptions(arguments);
+  const Address address = readAddress(arguments["--listen"]);
+  StopSignal stop;
+  Server server({address});
+  options.port = server.url().address.port;
+  std::vector<std::string> meters;
+  std::ranges::transform(options.meters, std::back_inserter(meters), &InstalledMeter::name);
+  logEvent(LogLevel::Info, "serving",
+           Value::map({{"url", server.url().text()}, {"node", options.node}, {"meters", meters}}));
+  Agent agent(std::move(options));
+  server.start(agent);
+  stop.wait();
+  server.stop();
+  return kExitOk;
+}
+
+}  // namespace
+
+Command agentCommand() {
+  Command command{.name = "agent", .summary = "Export this node's load, watts, battery and latencies", .run = run};
+  command.notes =
+      "RAPL, Jetson rails, the ACPI power meter and batteries are found by themselves; docs/agent.md has plugs.\n\n"
+      "Example: wattshed agent --listen :9477 --server http://controller.lan:8080 --token-file read.token";
+  std::vector<Flag> controller = remoteFlags();
+  controller.front().help = "The controller, which says whom to probe";
+  controller.front().defaultValue.clear();
+  return command
+      .with({{.names = "--listen",
+              .valueName = "HOST:PORT",
+              .help = "Where to serve /metrics, such as :9477",
+              .required = true},
+             {"--node", "NAME", "This node's name, or an alias, in the Fleet (default: the host name)"},
+             {"--config", "FILE", "Meters and further peers, in YAML"},
+             {"--interval", "DURATION", "How often to measure and probe", "10s"},
+             {"--advertise", "HOST:PORT", "Where other nodes reach this agent (default: where it is scraped)"}})
+      .with(controller)
+      .with({{"--procfs", "DIR", "Where the host's /proc is", "/proc"},
+             {"--sysfs", "DIR", "Where the host's /sys is", "/sys"},
+             {"--log-level", "LEVEL", "info, warning, error or off", "info"}});
+}
+
+}  // namespace wattshed

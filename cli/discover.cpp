@@ -1,0 +1,45 @@
+#include <fmt/format.h>
+
+#include "cli/daemon.h"
+#include "cli/output.h"
+#include "model/fleet_manifest.h"
+#include "model/text.h"
+#include "survey/discovery.h"
+
+namespace wattshed {
+namespace {
+
+int run(const Arguments& arguments) {
+  const Format format = outputFormat(arguments);
+  const Configuration configuration = readConfiguration(arguments);
+  if (!configuration.telemetry.prometheus) throw InputError("give --prometheus URL, or a --config that has one");
+  const Discovery found = discover(configuration.telemetry, arguments["--history"].duration());
+  printDocument(writeFleet(found.fleet), format == Format::Json ? format : Format::Yaml);
+  std::fflush(stdout);
+
+  fmt::print(stderr, "Found {} and {}. Power curves:\n", counted(found.fleet.nodes.size(), "node"),
+             counted(found.fleet.links.size(), "link"));
+  for (const auto& [node, origin] : found.curves) fmt::print(stderr, "  {}\n", printable(node + ": " + origin));
+  if (!found.guessed.empty()) {
+    fmt::print(stderr, "warning: the watts of {} are guessed; put in your own before you trust a plan\n",
+               counted(found.guessed.size(), "node"));
+  }
+  for (const std::string& warning : found.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+  fmt::print(stderr, "Every core counts as the reference core; give slower nodes a `speed`.\n");
+  return kExitOk;
+}
+
+}  // namespace
+
+Command discoverCommand() {
+  Command command{.name = "discover", .summary = "Write a Fleet from what a Prometheus knows", .run = run};
+  command.notes =
+      "Example: wattshed discover --prometheus http://localhost:9090 > fleet.yaml\n"
+      "         wattshed plan -f fleet.yaml -f examples/word-count.yaml --explain";
+  return command.with({{"--prometheus", "URL", "The Prometheus to read"},
+                       configFlag(),
+                       {"--history", "DURATION", "Fit power curves to the readings of so long", "24h"},
+                       {"-o,--output", "FORMAT", "yaml or json", "yaml"}});
+}
+
+}  // namespace wattshed

@@ -1,0 +1,202 @@
+#include "collectors/presets.h"
+
+#include <algorithm>
+
+namespace wattshed {
+namespace {
+
+using Presets = std::vector<Preset>;
+
+Presets agent() {
+  const auto of = [](Signal signal, std::string_view series, double scale = 1, Scope scope = Scope::Wall) {
+    return Preset{.exporter = kAgentPreset,
+                  .signal = signal,
+                  .series = series,
+                  .scale = scale,
+                  .scope = scope,
+                  .labels = {"exported_node"}};
+  };
+  Preset up = of(Signal::Up, "wattshed_agent_info");
+  up.query =
+      "up * on (job, instance) group_left (node, exported_node, address)"
+      " topk by (job, instance) (1, last_over_time(wattshed_agent_info[15m]))";
+  up.timestampQuery = "timestamp(up)";
+  up.scrapable = true;
+  return {up,
+          of(Signal::Cpu, "wattshed_agent_cpu_utilization_ratio"),
+          of(Signal::Memory, "wattshed_agent_memory_utilization_ratio"),
+          of(Signal::Power, R"(wattshed_agent_power_watts{scope="wall"})"),
+          of(Signal::Power, R"(wattshed_agent_power_watts{scope="board"})", 1, Scope::Board),
+          of(Signal::CpuPower, R"(wattshed_agent_power_watts{scope="cpu"})"),
+          of(Signal::ModelledPower, R"(wattshed_agent_power_watts{scope="modelled"})"),
+          of(Signal::BatteryCharge, "wattshed_agent_battery_charge_ratio"),
+          of(Signal::OnBattery, "wattshed_agent_battery_discharging"),
+          of(Signal::BatteryCapacity, "wattshed_agent_battery_capacity_joules", 1.0 / 3600),
+          {.exporter = kAgentPreset,
+           .signal = Signal::RoundTrip,
+           .series = "wattshed_agent_probe_round_trip_seconds",
+           .labels = {"peer"},
+           .fromLabels = {"exported_node"}},
+          {.exporter = kAgentPreset,
+           .signal = Signal::ProbeSuccess,
+           .series = "wattshed_agent_probe_success",
+           .labels = {"peer"},
+           .fromLabels = {"exported_node"}}};
+}
+
+Presets plugs() {
+  return {
+      {.exporter = "tasmota", .signal = Signal::Power, .series = "tasmota_energy_power_active_watts"},
+      {.exporter = "shelly",
+       .signal = Signal::Power,
+       .series = "shellyplug_power_load_current",
+       .labels = {"plugName", "target", "mac"},
+       .remote = true},
+      // Its metrics have no prefix; `is_valid` tells it from others that have a `power`.
+      {.exporter = "shelly",
+       .signal = Signal::Power,
+       .series = "is_valid",
+       .query = "power and is_valid == 1",
+       .labels = {"plug", "instance"},
+       .remote = true},
+      // An entity that is offline may repeat its last value.
+      {.exporter = "home-assistant",
+       .signal = Signal::Power,
+       .series = "homeassistant_sensor_power_w",
+       .query = "homeassistant_sensor_power_w unless on (job, instance, entity) homeassistant_entity_available == 0",
+       .labels = {"entity", "friendly_name"},
+       .remote = true}};
+}
+
+Presets servers() {
+  return {
+      {.exporter = "ipmi", .signal = Signal::Power, .series = "ipmi_dcmi_power_consumption_watts"},
+      // Other sensors are those of one power supply, or of the processors.
+      {.exporter = "ipmi",
+       .signal = Signal::Power,
+       .series = R"(ipmi_power_watts{name="Pwr Consumption"})",
+       .query = R"(ipmi_power_watts{name=~"(?i).*(consumption|total|sys).*|power.meter"})",
+       .scrapable = true},
+      {.exporter = "scaphandre", .signal = Signal::CpuPower, .series = "scaph_host_power_microwatts", .scale = 1e-6},
+      {.exporter = "jetson",
+       .signal = Signal::Power,
+       .series = R"(integrated_power_mW{statistic="power"})",
+       .scale = 1e-3,
+       .scope = Scope::Board}};
+}
+
+Presets kepler() {
+  const auto of = [](Signal signal, std::string_view series, std::string_view query, Scope scope = Scope::Wall) {
+    return Preset{.exporter = "kepler",
+                  .signal = signal,
+                  .series = series,
+                  .scope = scope,
+                  .query = query,
+                  .labels = {"node_name", "exported_instance"}};
+  };
+  // From 0.10 on: power supplies and power controls show the same watts, and a package holds its cores. Before: idle
+  // and dynamic watts are apart, and may come from a model.
+  return {
+      of(Signal::Power, "kepler_platform_watts",
+         R"(kepler_platform_watts{source_type!="PowerSupply"} or on (job, instance))"
+         R"( sum without (source_id, source_name) (kepler_platform_watts{source_type="PowerSupply"}))"),
+      of(Signal::CpuPower, "kepler_node_cpu_watts",
+         R"(sum without (zone, path) (kepler_node_cpu_watts{zone=~"package.*"}))"),
+      of(Signal::Power, "kepler_node_platform_joules_total",
+         R"(sum without (mode, package) (irate(kepler_node_platform_joules_total{source="redfish"}[3m])))"),
+      of(Signal::Power, "kepler_node_platform_joules_total",
+         R"(sum without (mode, package) (irate(kepler_node_platform_joules_total{source=~"acpi|hmc"}[3m])))",
+         Scope::Board),
+      of(Signal::CpuPower, "kepler_node_package_joules_total",
+         "sum without (mode, package)"
+         R"( (irate(kepler_node_package_joules_total{source!~"trained_power_model|estimator"}[3m])))"),
+      of(Signal::ModelledPower, "kepler_node_platform_joules_total",
+         R"(sum without (mode, package) (irate(kepler_node_platform_joules_total{source!~"redfish|acpi|hmc"}[3m])))")};
+}
+
+// Its CPU, memory, hwmon and RAPL series are the signals' own defaults. A mouse's battery has the scope `Device`.
+Presets nodeExporter() {
+  const auto of = [](Signal signal, std::string_view series, std::string_view query) {
+    return Preset{.exporter = "node-exporter", .signal = signal, .series = series, .query = query};
+  };
+  return {of(Signal::CpuPower, "node_rapl_joules_total",
+             R"(sum without (index, path) (irate(node_rapl_joules_total{rapl_zone="package"}[3m])))"),
+          of(Signal::BatteryCharge, "node_power_supply_capacity",
+             "avg without (power_supply) (node_power_supply_capacity unless on (job, instance, power_supply)"
+             R"( node_power_supply_info{scope="Device"}) / 100)"),
+          of(Signal::OnBattery, "node_power_supply_info",
+             R"(node_power_supply_info{status="Discharging", scope!="Device"})"
+             R"( or 0 * node_power_supply_info{status=~"Charging|Full|Not charging", scope!="Device"})"),
+          of(Signal::BatteryCapacity, "node_power_supply_energy_full",
+             "sum without (power_supply) (node_power_supply_energy_full)")};
+}
+
+Presets probers() {
+  const auto pair = [](std::string_view exporter, std::string_view series, std::string_view roundTrip,
+                       std::string_view success, const std::vector<std::string>& to,
+                       const std::string& from = "source") {
+    const Preset base{.exporter = exporter,
+                      .signal = Signal::RoundTrip,
+                      .series = series,
+                      .query = roundTrip,
+                      .labels = to,
+                      .fromLabels = {from}};
+    Presets both{base, base};
+    both[1].signal = Signal::ProbeSuccess;
+    both[1].query = success;
+    return both;
+  };
+  Presets all =
+      pair("ping-exporter", "ping_loss_ratio", "ping_rtt_mean_seconds", "ping_loss_ratio < bool 1", {"target", "ip"});
+  std::ranges::move(pair("smokeping", "smokeping_requests_total",
+                         "irate(smokeping_response_duration_seconds_sum[3m])"
+                         " / (irate(smokeping_response_duration_seconds_count[3m]) > 0)",
+                         "(irate(smokeping_response_duration_seconds_count[3m]) > bool 0)"
+                         " and irate(smokeping_requests_total[3m]) > 0",
+                         {"exported_host", "host", "ip"}),
+                    std::back_inserter(all));
+  // Its first bucket is too wide for a quantile. It has no count of failures by peer, and enters a ping that timed
+  // out as one of 300 ms.
+  std::ranges::move(pair("goldpinger", "goldpinger_peers_response_time_s_count",
+                         R"(rate(goldpinger_peers_response_time_s_sum{call_type="ping"}[3m]))"
+                         " / (rate(goldpinger_peers_response_time_s_count[3m]) > 0)",
+                         R"(rate(goldpinger_peers_response_time_s_sum{call_type="ping"}[3m]))"
+                         " / (rate(goldpinger_peers_response_time_s_count[3m]) > 0) < bool 0.295",
+                         {"host_ip"}, "goldpinger_instance"),
+                    std::back_inserter(all));
+  return all;
+}
+
+// Its samples carry the time that they are for, which is often past Prometheus's five minutes of lookback.
+Presets gridIntensity() {
+  return {{.exporter = "grid-intensity",
+           .signal = Signal::CarbonIntensity,
+           .series = "grid_intensity_carbon_average",
+           .query = R"(last_over_time(grid_intensity_carbon_average{units=~"gCO2e? per kWh"}[2h]))"
+                    R"( or last_over_time(grid_intensity_carbon_average{units=~"lbs?CO2e? per MWh"}[2h]) * 0.45359237)",
+           .timestampQuery = "0 * last_over_time(grid_intensity_carbon_average[2h]) + time()",
+           .labels = {"location"}}};
+}
+
+}  // namespace
+
+std::span<const Preset> allPresets() {
+  static const Presets all = [] {
+    Presets joined;
+    for (const auto group : {agent, plugs, servers, kepler, nodeExporter, probers, gridIntensity}) {
+      std::ranges::move(group(), std::back_inserter(joined));
+    }
+    return joined;
+  }();
+  return all;
+}
+
+std::vector<std::string> presetNames() {
+  std::vector<std::string> names;
+  for (const Preset& preset : allPresets()) {
+    if (std::ranges::find(names, preset.exporter) == names.end()) names.emplace_back(preset.exporter);
+  }
+  return names;
+}
+
+}  // namespace wattshed

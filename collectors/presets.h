@@ -1,0 +1,42 @@
+// What well-known exporters call each signal, so that a site that runs them needs no PromQL.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "collectors/exposition.h"
+#include "collectors/signals.h"
+
+namespace wattshed {
+
+constexpr std::string_view kAgentPreset = "agent";
+
+struct Preset {
+  std::string_view exporter;
+  Signal signal;
+  /// `name{label="value"}`. The preset is used once Prometheus has a series of this name.
+  std::string_view series;
+  double scale = 1;
+  Scope scope = Scope::Wall;
+  /// PromQL where the scaled series will not do, and for the time of its samples where that is not the series' own.
+  std::string_view query{};
+  std::string_view timestampQuery{};
+  /// Labels that name its node, zone, or the far end of its link; and the near end. They come before `match`'s.
+  std::vector<std::string> labels{};
+  std::vector<std::string> fromLabels{};
+  /// It tells of other machines than the one that it runs on, so only its own labels count, as they are spelt.
+  bool remote = false;
+  /// Whether direct scraping can use the series, though there is a query.
+  bool scrapable = false;
+
+  std::string_view metric() const { return series.substr(0, series.find('{')); }
+};
+
+/// Of two that give a signal for one node at the same scope, the earlier counts.
+std::span<const Preset> allPresets();
+/// In order, each once.
+std::vector<std::string> presetNames();
+
+}  // namespace wattshed

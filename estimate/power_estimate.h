@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "estimate/curve_fit.h"
+#include "estimate/recent_median.h"
+#include "model/readings.h"
+
+namespace wattshed {
+
+/// What our own tasks should use of a node now, in reference cores and bytes: between these two.
+struct OwnLoad {
+  Resources least{};
+  Resources most{};
+
+  bool operator==(const OwnLoad&) const = default;
+};
+
+/// As declared; scaled to its meter; fitted to its meter; or fitted to those of other nodes of its model.
+enum class CurveSource : std::uint8_t { Declared, Metered, Learned, Shared };
+constexpr std::array<std::string_view, 4> kCurveSourceNames{"declared", "metered", "learned", "shared"};
+
+struct CurveOrigin {
+  CurveSource source = CurveSource::Declared;
+  std::optional<CurveFit::Summary> fit{};
+};
+
+/// What the meters of one model have taught: their pooled fit, or until that has a shape, the curve of one of them.
+struct ModelCurve {
+  CurveFit fit{};
+  std::vector<double> scaled{};
+};
+
+/// One node's power curve. Two factors on the declared curve follow a meter from its first readings; a fit takes over
+/// once it has seen enough.
+class PowerEstimate {
+ public:
+  /// `own` covers the time that readings can lag.
+  void observe(const Node& declared, const NodeReadings& readings, const OwnLoad& own);
+  /// `ofModel` is what the meters of its model have taught, or null.
+  CurveOrigin applyTo(PowerCurve& power, const ModelCurve* ofModel) const;
+
+  /// Whether a meter of the whole node has been read.
+  bool metered() const { return wholeNodeSeen_ && idleScale_; }
+  /// The declared curve with the two factors applied.
+  std::vector<double> scaledCurve() const;
+  const CurveFit& fit() const { return fit_; }
+  Scope scope() const { return scope_; }
+  /// Why the latest power reading was not used, or empty.
+  const std::string& objection() const { return objection_; }
+
+  /// Adds its keys to a map.
+  void save(Value& out) const;
+  static PowerEstimate restored(const Field& saved);
+
+ private:
+  void learn(const NodeReadings& readings);
+  void correctCurve(const PowerCurve& declared, double utilization, double scale);
+  double correctedWatts(double declaredWatts) const;
+
+  /// Factors on the declared idle watts, and on the watts above idle. The second is kept apart, or a node that is
+  /// hungry only under load would look cheap again each time that it is emptied.
+  std::optional<double> idleScale_;
+  std::optional<double> loadScale_;
+  /// How much evidence stands behind each.
+  double idleWeight_ = 0;
+  double loadWeight_ = 0;
+  bool idleWasSeen_ = false;
+  /// The curve that the factors belong to.
+  std::vector<double> declaredWatts_;
+  RecentMedian scaleMedian_;
+  bool lastSeenIdle_ = false;
+  std::string objection_;
+
+  CurveFit fit_;
+  /// Of the readings in the fit.
+  Scope scope_ = Scope::Wall;
+  Instant lastFitted_{};
+  bool wholeNodeSeen_ = false;
+};
+
+}  // namespace wattshed

@@ -1,0 +1,1 @@
+wattshed_library(survey SOURCES diagnosis.cpp discovery.cpp machines.cpp USES collectors estimate)

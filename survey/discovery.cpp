@@ -1,0 +1,174 @@
+#include "survey/discovery.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "collectors/interpret.h"
+#include "collectors/prometheus_source.h"
+#include "collectors/telemetry.h"
+#include "estimate/curve_fit.h"
+#include "model/device_profiles.h"
+#include "model/text.h"
+#include "survey/machines.h"
+
+namespace wattshed {
+namespace {
+
+/// Moments of the history: fewer in a large fleet, so that an answer stays within what can be read.
+int stepsFor(std::size_t nodes) { return static_cast<int>(std::clamp<std::size_t>(100'000 / nodes, 10, 1000)); }
+
+/// Per core, the paper's Raspberry Pi for ARM and its server for the rest.
+PowerCurve guessedCurve(const Node& node) {
+  const bool arm = node.labels.contains("arch") && node.labels.at("arch").starts_with("arm");
+  return {{node.cpu * (arm ? 4.0 / 4 : 175.0 / 12), node.cpu * (arm ? 8.0 / 4 : 330.0 / 12)}};
+}
+
+/// Virtual machines and home-built ones of any size go by a few names.
+std::string modelOf(const Machine& machine) {
+  std::string product = machine.product.substr(0, std::min(machine.product.find(" Rev "), std::size_t{100}));
+  if (firstInvalidUtf8(product) || std::ranges::any_of(product, [](unsigned char c) { return c < ' '; })) return "";
+  const std::string lower = lowerCase(product);
+  for (const char* stock : {"to be filled", "default string", "system product", "standard pc", "virtual", "kvm"}) {
+    if (lower.find(stock) != std::string::npos) return "";
+  }
+  return product.empty() ? "" : fmt::format("{}, {:g} cores", trimmed(product), machine.node.cpu);
+}
+
+Discovery withMachines(std::vector<Machine> machines) {
+  Discovery found{.fleet = {.metadata = {.name = "discovered"}}};
+  for (Machine& machine : machines) {
+    Node& node = machine.node;
+    if (node.cpu == 0 || node.memory == 0) {
+      found.warnings.push_back(fmt::format("{} is left out: no series tells its {}", inQuotes(node.name),
+                                           node.cpu == 0 ? "cores" : "memory"));
+      continue;
+    }
+    node.model = modelOf(machine);
+    const auto profile = deviceProfileFor(machine.product);
+    node.power = profile.value_or(guessedCurve(node));
+    found.curves[node.name] = profile ? "the profile " + profile->profile : "a guess from its cores";
+    if (!profile) found.guessed.insert(node.name);
+    found.fleet.nodes.push_back(std::move(node));
+  }
+  return found;
+}
+
+std::map<std::string, CurveFit> fitHistory(const TelemetryConfig& config, const Fleet& fleet, const Readings& now,
+                                           Seconds history) {
+  std::map<std::string, CurveFit> fits;
+  const Directory directory(config.match, fleet, {});
+  PrometheusSource source(*config.prometheus);
+  for (const std::vector<Sample>& moment :
+       source.history({Signal::Cpu, Signal::Power, Signal::PowerAvailable}, history, stepsFor(fleet.nodes.size()))) {
+    for (const auto& [name, seen] : interpret(moment, directory, config.maxAge, {}).nodes) {
+      const auto current = now.nodes.find(name);
+      const bool sameMeter =
+          current == now.nodes.end() || !current->second.watts || current->second.wattsScope == seen.wattsScope;
+      if (seen.cpu && seen.watts && sameMeter) fits[name].add(seen.cpu->value, seen.watts->value);
+    }
+  }
+  return fits;
+}
+
+void setCurve(Discovery& found, Node& node, std::vector<double> watts, std::string origin) {
+  for (double& point : watts) point = rounded(point, 2);
+  node.power = {std::move(watts)};
+  found.curves[node.name] = std::move(origin);
+  found.guessed.erase(node.name);
+}
+
+void setCurves(Discovery& found, const std::map<std::string, CurveFit>& fits, const Readings& now) {
+  std::map<std::string, const Node*> meteredOfModel;
+  for (Node& node : found.fleet.nodes) {
+    const NodeReadings seen = now.nodes.contains(node.name) ? now.nodes.at(node.name) : NodeReadings{};
+    if (fits.contains(node.name) && fits.at(node.name).hasShape()) {
+      const CurveFit::Summary fit = fits.at(node.name).summary();
+      setCurve(found, node, fits.at(node.name).curve(node.power),
+               fmt::format("its meter, from {:.0f} to {:.0f}% CPU, within {:.2f} W", 100 * fit.from, 100 * fit.to,
+                           fit.errorWatts));
+    } else if (seen.watts) {
+      const double utilization = seen.cpu ? seen.cpu->value : 0;
+      std::vector<double> watts = node.power.watts;
+      for (double& point : watts) point *= seen.watts->value / node.power.at(utilization);
+      setCurve(found, node, watts,
+               fmt::format("{}, scaled to one {} reading of {:.1f} W", found.curves.at(node.name),
+                           nameOf(seen.wattsScope), seen.watts->value));
+    } else {
+      continue;
+    }
+    if (!node.model.empty()) meteredOfModel.emplace(node.model, &node);
+  }
+  for (Node& node : found.fleet.nodes) {
+    const auto twin = meteredOfModel.find(node.model);
+    const bool metered = (now.nodes.contains(node.name) && now.nodes.at(node.name).watts) ||
+                         (fits.contains(node.name) && fits.at(node.name).hasShape());
+    if (twin != meteredOfModel.end() && !metered) {
+      setCurve(found, node, twin->second->power.watts, "that of " + twin->second->name + ", which is of its model");
+    }
+  }
+}
+
+/// A link that is declared unreachable stays so whatever is measured later, so a failed probe is only told of.
+void setLinks(Discovery& found, const Readings& now) {
+  std::map<std::pair<std::string, std::string>, double> worst;
+  for (const ProbeReading& probe : now.probes) {
+    double& latencyMs = worst[std::minmax(probe.from, probe.to)];
+    latencyMs = std::max(latencyMs, probe.latencyMs.value);
+  }
+  for (const auto& [ends, latencyMs] : worst) {
+    if (latencyMs == kUnreachable) {
+      found.warnings.push_back(
+          fmt::format("the probe between {} and {} fails; if that is for good, declare their link unreachable",
+                      inQuotes(ends.first), inQuotes(ends.second)));
+    } else {
+      found.fleet.links.push_back({ends.first, ends.second, rounded(latencyMs, 3)});
+    }
+  }
+  if (found.fleet.links.empty() && found.fleet.nodes.size() > 1) {
+    found.warnings.emplace_back("no latency is measured, so plans take all nodes to be next to each other; add links");
+  }
+}
+
+}  // namespace
+
+Discovery discover(const TelemetryConfig& config, Seconds history) {
+  PrometheusApi prometheus(config.prometheus->client);
+  Discovery found = withMachines(findMachines(prometheus));
+  if (found.fleet.nodes.empty()) {
+    throw std::runtime_error(
+        fmt::format("{} knows no machine with its cores and memory; have it scrape `wattshed agent`, node_exporter or "
+                    "kube-state-metrics",
+                    config.prometheus->client.url.text()));
+  }
+  const Readings now = Telemetry({config.prometheus, {}, config.match, config.maxAge}).collect(found.fleet, {});
+  for (const SourceHealth& source : now.sources) {
+    if (!source.error.empty())
+      found.warnings.push_back(fmt::format("the query {} fails: {}", source.name, source.error));
+  }
+  if (const auto stray = now.unmatched.find("power"); stray != now.unmatched.end()) {
+    found.warnings.push_back(
+        fmt::format("{} of no known node, such as {}; give a plug's name to its node under match.aliases in --config",
+                    counted(stray->second.first, "meter"), stray->second.second));
+  }
+  std::map<std::string, CurveFit> fits;
+  try {
+    if (history.count() > 0) fits = fitHistory(config, found.fleet, now, history);
+  } catch (const std::exception& error) {
+    found.warnings.push_back(fmt::format("no curve was fitted, since the history cannot be read: {}", error.what()));
+  }
+  setCurves(found, fits, now);
+  setLinks(found, now);
+  // So that the Fleet finds its plugs without that configuration.
+  for (Node& node : found.fleet.nodes) {
+    for (const auto& [alias, name] : config.match.aliases) {
+      const auto hasIt = [&](const Node& each) {
+        return each.name == alias || std::ranges::count(each.aliases, alias) > 0;
+      };
+      if (name == node.name && std::ranges::none_of(found.fleet.nodes, hasIt)) node.aliases.push_back(alias);
+    }
+  }
+  return found;
+}
+
+}  // namespace wattshed

@@ -1,0 +1,181 @@
+#include "survey/machines.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+namespace wattshed {
+namespace {
+
+/// What one exporter says of one machine. Of two, the one found first wins each field.
+struct Sighting {
+  Machine machine{};
+  /// Host names and addresses, and scrape targets as `host:port`.
+  std::set<std::string> names{};
+  std::set<std::string> targets{};
+};
+
+std::string labelOf(const Series& series, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (series.labels.contains(name)) return series.labels.at(name);
+  }
+  return "";
+}
+
+std::string architectureOf(const std::string& machine) {
+  if (machine == "x86_64") return "amd64";
+  if (machine == "aarch64") return "arm64";
+  return machine.starts_with("armv") ? "arm" : machine;
+}
+
+/// One exporter's series, gathered by the label that tells its machines apart.
+class Exporter {
+ public:
+  Exporter(PrometheusApi& prometheus, const char* key) : prometheus_(prometheus), key_(key) {}
+
+  void read(const std::string& query, const std::function<void(const Series&, Sighting&)>& take) {
+    for (const Series& series : prometheus_.query(query)) {
+      if (!series.labels.contains(key_)) continue;
+      Sighting& sighting = sightings_[series.labels.at(key_)];
+      if (key_ == "instance") sighting.targets.insert(series.labels.at(key_));
+      Node& node = sighting.machine.node;
+      if (node.zone.empty() && key_ == "instance") node.zone = labelOf(series, {"zone"});
+      take(series, sighting);
+    }
+  }
+
+  void readSize(const std::string& query, double Node::* size) {
+    read(query, [&](const Series& series, Sighting& sighting) {
+      if (std::isfinite(series.value) && series.value > 0) sighting.machine.node.*size = series.value;
+    });
+  }
+
+  void moveTo(std::vector<Sighting>& all) {
+    for (auto& entry : sightings_) all.push_back(std::move(entry.second));
+  }
+
+ private:
+  PrometheusApi& prometheus_;
+  std::string key_;
+  std::map<std::string, Sighting> sightings_;
+};
+
+void name(Sighting& sighting, const std::string& text) {
+  if (text.empty()) return;
+  if (sighting.machine.node.name.empty()) sighting.machine.node.name = text;
+  sighting.names.insert(text);
+}
+
+void describe(const Series& series, Sighting& sighting) {
+  if (const std::string machine = labelOf(series, {"machine"}); !machine.empty()) {
+    sighting.machine.node.labels["arch"] = architectureOf(machine);
+  }
+  if (sighting.machine.product.empty()) sighting.machine.product = labelOf(series, {"product", "product_name"});
+}
+
+void readKubernetes(PrometheusApi& prometheus, std::vector<Sighting>& all) {
+  Exporter exporter(prometheus, "node");
+  exporter.read("kube_node_info", [](const Series& series, Sighting& sighting) {
+    name(sighting, labelOf(series, {"node"}));
+    name(sighting, labelOf(series, {"internal_ip"}));
+  });
+  exporter.readSize(R"(kube_node_status_allocatable{resource="cpu"})", &Node::cpu);
+  exporter.readSize(R"(kube_node_status_allocatable{resource="memory"})", &Node::memory);
+  exporter.read("kube_node_spec_unschedulable == 1",
+                [](const Series& /*series*/, Sighting& sighting) { sighting.machine.node.cordoned = true; });
+  exporter.read("kube_node_labels", [](const Series& series, Sighting& sighting) {
+    sighting.machine.node.zone = labelOf(series, {"label_topology_kubernetes_io_zone"});
+  });
+  exporter.moveTo(all);
+}
+
+void readAgents(PrometheusApi& prometheus, std::vector<Sighting>& all) {
+  Exporter exporter(prometheus, "instance");
+  exporter.read("wattshed_agent_info", [](const Series& series, Sighting& sighting) {
+    name(sighting, labelOf(series, {"exported_node", "node"}));
+    describe(series, sighting);
+  });
+  exporter.readSize("wattshed_agent_cpu_cores", &Node::cpu);
+  exporter.readSize("wattshed_agent_memory_bytes", &Node::memory);
+  exporter.moveTo(all);
+}
+
+void readNodeExporters(PrometheusApi& prometheus, std::vector<Sighting>& all) {
+  Exporter exporter(prometheus, "instance");
+  exporter.readSize(R"(count without (cpu) (node_cpu_seconds_total{mode="idle"}))", &Node::cpu);
+  exporter.read("node_memory_MemTotal_bytes",
+                [](const Series& series, Sighting& sighting) { name(sighting, labelOf(series, {"node"})); });
+  exporter.readSize("node_memory_MemTotal_bytes", &Node::memory);
+  exporter.read("node_uname_info", [](const Series& series, Sighting& sighting) {
+    // Boards fresh from their image all have one name.
+    static const std::set<std::string> kStockNames{"localhost", "raspberrypi", "ubuntu", "debian", "tegra-ubuntu"};
+    const std::string host = labelOf(series, {"nodename"});
+    if (!kStockNames.contains(host)) name(sighting, host);
+    describe(series, sighting);
+  });
+  exporter.read("node_dmi_info", describe);
+  exporter.moveTo(all);
+}
+
+/// A target's host stands for its machine, unless machines of different names are scraped through it.
+void addHosts(std::vector<Sighting>& all) {
+  std::map<std::string, std::set<std::string>> namesBehind;
+  for (const Sighting& sighting : all) {
+    for (const std::string& target : sighting.targets) {
+      if (!sighting.machine.node.name.empty())
+        namesBehind[std::string(hostOf(target))].insert(sighting.machine.node.name);
+    }
+  }
+  for (Sighting& sighting : all) {
+    for (const std::string& target : sighting.targets) {
+      const std::string host(hostOf(target));
+      name(sighting, namesBehind[host].size() > 1 || isLoopback(host) ? target : host);
+    }
+  }
+}
+
+void merge(Sighting& into, const Sighting& other) {
+  Node& node = into.machine.node;
+  if (node.cpu == 0) node.cpu = other.machine.node.cpu;
+  if (node.memory == 0) node.memory = other.machine.node.memory;
+  if (node.zone.empty()) node.zone = other.machine.node.zone;
+  if (into.machine.product.empty()) into.machine.product = other.machine.product;
+  node.labels.insert(other.machine.node.labels.begin(), other.machine.node.labels.end());
+  into.names.insert(other.names.begin(), other.names.end());
+}
+
+}  // namespace
+
+std::vector<Machine> findMachines(PrometheusApi& prometheus) {
+  std::vector<Sighting> all;
+  for (const auto read : {readKubernetes, readAgents, readNodeExporters}) read(prometheus, all);
+  addHosts(all);
+
+  std::vector<Sighting> merged;
+  std::map<std::string, std::size_t> owners;
+  for (Sighting& sighting : all) {
+    if (sighting.names.empty()) continue;
+    const auto known =
+        std::ranges::find_if(sighting.names, [&](const std::string& each) { return owners.contains(each); });
+    const std::size_t owner = known == sighting.names.end() ? merged.size() : owners.at(*known);
+    std::erase_if(sighting.names, [&](const std::string& each) { return !owners.emplace(each, owner).second; });
+    if (owner == merged.size()) {
+      merged.push_back(sighting);
+    } else {
+      merge(merged[owner], sighting);
+    }
+  }
+  std::vector<Machine> machines;
+  for (Sighting& sighting : merged) {
+    Node& node = sighting.machine.node;
+    sighting.names.erase(node.name);
+    node.aliases.assign(sighting.names.begin(), sighting.names.end());
+    if (owners.contains(node.zone)) node.zone.clear();
+    machines.push_back(std::move(sighting.machine));
+  }
+  std::ranges::sort(machines, {}, [](const Machine& machine) { return machine.node.name; });
+  return machines;
+}
+
+}  // namespace wattshed

@@ -1,0 +1,1 @@
+wattshed_test(agent SOURCES machine_test.cpp)
