@@ -51,6 +51,22 @@ podAnnotations: {}
 extraVolumes: []
 extraVolumeMounts: []
 
+# `wattshed agent` on every node; see docs/agent.md.
+agent:
+  enabled: false
+  # Its configuration file. Give a meter a `node` to use it on that node alone.
+  config: {}
+  # A Secret with plugs' passwords. Its keys are files in /run/wattshed/secrets.
+  existingSecret: ""
+  # RAPL needs root and the host's /sys, which the namespace must allow (the `privileged` Pod Security level).
+  rapl: false
+  interval: 10s
+  resources:
+    requests: {cpu: 10m, memory: 16Mi}
+    limits: {memory: 64Mi}
+  nodeSelector: {}
+  tolerations: [{operator: Exists}]
+
 podDisruptionBudget:
   enabled: true
 

@@ -7,6 +7,16 @@ app.kubernetes.io/name: wattshed
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{- define "wattshed.agentSelector" -}}
+app.kubernetes.io/name: wattshed-agent
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "wattshed.image" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+{{- end }}
+
 {{- define "wattshed.labels" -}}
 {{ include "wattshed.selector" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}

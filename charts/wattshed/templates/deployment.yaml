@@ -30,8 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: wattshed
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "wattshed.image" . | nindent 10 }}
           args:
             - serve
             - --kubernetes

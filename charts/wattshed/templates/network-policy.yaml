@@ -14,6 +14,11 @@ spec:
         - podSelector:
             matchLabels:
               {{- include "wattshed.selector" . | nindent 14 }}
+        {{- if .Values.agent.enabled }}
+        - podSelector:
+            matchLabels:
+              {{- include "wattshed.agentSelector" . | nindent 14 }}
+        {{- end }}
         {{- with .Values.networkPolicy.from }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
