@@ -37,7 +37,7 @@ sanitize: ## The fast tests under AddressSanitizer and UndefinedBehaviorSanitize
 e2e: build ## The built program against real servers
 	@scripts/install-packages.sh e2e
 	@scripts/unpack-servers.sh build/servers
-	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" $(PYTHON) -m pytest tests/e2e --ignore tests/e2e/kubernetes
+	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" $(PYTHON) -m pytest tests/e2e --ignore tests/e2e/kubernetes --ignore tests/e2e/network
 
 test: check sanitize e2e ## Every test
 
@@ -64,7 +64,10 @@ bench-core: ## Those of the strategies and the controller; CASES=FOLDER takes yo
 	@build/bench-venv/bin/pip install --quiet --requirement bench/requirements.txt
 	@build/bench-venv/bin/python bench/quality.py build/wattshed --out build/bench $(if $(CASES),--cases "$(CASES)")
 	@$(PYTHON) bench/resident_memory.py build/wattshed
+	@$(PYTHON) bench/agent_cost.py build/wattshed
 	@$(PYTHON) bench/simulated_days.py build/wattshed
+	@$(PYTHON) bench/learned_curves.py build/wattshed
+	@$(PYTHON) bench/supply_days.py build/wattshed
 
 clean:
 	rm -rf build build-sanitize

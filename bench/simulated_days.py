@@ -16,8 +16,8 @@ HEADINGS = ["Case", "Scenario", "kWh above empty", "Against clairvoyant", "Thres
 Result = dict[str, Any]
 
 
-def simulate(program: Path, case: Path, scenario: Path, seed: int) -> dict[str, Result]:
-    command = [program, "simulate", "-f", case, "--scenario", scenario, "--seed", str(seed), "-o", "json"]
+def simulate(program: Path, case: Path, scenario: Path, seed: int, *flags: str) -> dict[str, Result]:
+    command = [program, "simulate", "-f", case, "--scenario", scenario, "--seed", str(seed), "-o", "json", *flags]
     output = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=True).stdout
     return {result["policy"]: result for result in json.loads(output)["results"]}
 

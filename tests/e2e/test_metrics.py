@@ -54,3 +54,25 @@ def test_the_figures_are_right(controller):
     assert {name: metrics.get(name) for name in expected} == expected
     assert metrics["wattshed_planning_duration_seconds_count"] >= 1
     assert [value for name, value in metrics.items() if name.startswith("wattshed_collector_up{")] == [1]
+
+
+def test_energy_and_carbon_are_counted_by_node_and_job(lab):
+    zones = [{"name": "sunny", "gramsPerKWh": 720, "solarWatts": 3}]
+    controller = Controller(lab, manifests=[fleet({**FRUGAL, "zone": "sunny"}, SPARE, zones=zones), job(cpu=1)])
+    controller.wait_until_on("frugal")
+    controller.wait_rounds(2)
+    before = controller.metrics()
+    controller.wait_rounds(2)
+    after = controller.metrics()
+
+    def rise(name, labels):
+        return after[f"wattshed_{name}_total{{{labels}}}"] - before[f"wattshed_{name}_total{{{labels}}}"]
+
+    frugal, spare = (f'node="{name}",source="modelled"' for name in ("frugal", "spare"))
+    seconds = rise("node_energy_joules", spare) / 40
+    assert seconds > 0
+    assert [rise("node_energy_joules", frugal), rise("job_energy_joules", ADS)] == pytest.approx([6 * seconds, 2 * seconds])
+    # Half of the node's 6 W is from the grid.
+    grams = [rise("node_carbon_grams", frugal), rise("job_carbon_grams", ADS)]
+    assert grams == pytest.approx([watts * seconds * 720 / 3.6e6 for watts in (3, 1)])
+    assert f"wattshed_node_carbon_grams_total{{{spare}}}" not in after, "its intensity is not known"

@@ -49,6 +49,9 @@ def exercise_fleet(api):
     api.call("putEngineNodes", 200, "storm", reported)
     assert api.call("getEngineNodes", 200, "storm").json() == reported
 
+    api.call("listPeers", 404, "nowhere")
+    api.client.wait_for_node("spare", lambda seen: seen["readings"])
+    api.call("listPeers", 200, "spare")
     for operation in ("drainNode", "uncordonNode"):
         api.call(operation, 404, "nowhere")
         assert api.call(operation, 200, "spare").json()["drained"] == (operation == "drainNode")

@@ -4,9 +4,11 @@ import pytest
 import yaml
 
 from support.kubernetes import CHART, NAMESPACE, Cluster
-from support.lab import ROOT, run
+from support.lab import PROGRAM, ROOT, run
 from support.manifests import job
-from support.pods import Pod
+from support.pods import Pod, mounts
+from support.waiting import wait_until
+from support.web import Client
 
 MANIFESTS = ROOT / "manifests"
 OPTIONS = ("networkPolicy", "serviceMonitor", "prometheusRule", "dashboards")
@@ -52,6 +54,33 @@ def test_install_upgrade_and_uninstall(lab):
                            "-l", "app.kubernetes.io/name=wattshed")
     assert left.stdout == ""
     assert cluster.job_status("word-count")["placement"]["revision"] == 1
+
+
+def test_the_agent_runs_as_its_daemon_set_says(lab):
+    cluster = Cluster(lab)
+    meter = {"type": "command", "node": "pi", "scope": "wall", "command": ["echo", "6.5"]}
+    cluster.install(agent={"enabled": True, "config": {"meters": [meter]}})
+    controller = Pod(lab, cluster)
+    controller.wait_until_leading()
+    spec = cluster.get(f"/apis/apps/v1/namespaces/{NAMESPACE}/daemonsets/wattshed-agent")["spec"]["template"]["spec"]
+    cluster.must("POST", f"{SPACE}/pods?dryRun=All", {"metadata": {"name": "trial"}, "spec": spec})
+
+    root, agent = lab.path("agent"), Client(lab.port())
+    for folder, files in mounts(cluster, spec).items():
+        (root / folder).mkdir(parents=True)
+        for name, text in files.items():
+            (root / folder / name).write_text(text)
+    assert sorted(path.name for path in root.glob("*/*/*")) == ["ca.crt", "config.yaml", "read-token"]
+    # In place of the cluster's DNS.
+    hosts = lab.write("hosts", f"{controller.host} wattshed.{NAMESPACE}.svc\n")
+    arguments = [each.replace("$(NODE_NAME)", "pi").replace("=/run", f"={root}").replace(":9477", agent.address)
+                 for each in spec["containers"][0]["args"]]
+    process = lab.start("unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/hosts && exec "$@"', hosts, PROGRAM,
+                        *arguments)
+    process.wait_until("the agent to answer", lambda: agent.answers("/healthz"))
+    wait_until("its watts", lambda: 6.5 in agent.metrics().values())
+    # Only with the right name, certificate and token does it get as far as this answer.
+    process.wait_until("the controller's word", lambda: "has no node of this name" in process.output())
 
 
 def test_the_plain_manifests_install_without_helm(lab):

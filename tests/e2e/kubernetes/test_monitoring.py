@@ -32,9 +32,11 @@ def test_every_query_returns_data(lab, cluster):
     """Also shows that a kubeconfig works, with a client certificate."""
     meter, port = NodeExporter(lab, "meminfo"), lab.port()
     meter.set_watts(5)
+    (meter.folder / "battery.prom").write_text('node_power_supply_capacity{power_supply="BAT0"} 90\n')
     prometheus = Prometheus(lab, [shipped_scrape_job("node", [{"targets": [meter.address]}]),
                                   {"job_name": "wattshed", "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}])
-    cluster.apply(fleet({"name": "frugal", "memory": "1Ti", "aliases": [meter.address]}), job(minThroughput=10))
+    cluster.apply(fleet({"name": "frugal", "memory": "1Ti", "aliases": [meter.address]}, gramsPerKWh=300),
+                  job(minThroughput=10))
     controller = OutsideController(lab, cluster.kubeconfig, "--prometheus", prometheus.url, port=port)
     cluster.wait_until_on("frugal")
 

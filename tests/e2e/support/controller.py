@@ -48,11 +48,6 @@ class Questions:
         assert reply.status in (200, 409), reply.text
         return reply.json() if reply.status == 200 else None
 
-    def metrics(self):
-        """By the text of each series, labels included."""
-        lines = self.must("GET", "/metrics").text.splitlines()
-        return {line.rpartition(" ")[0]: float(line.rpartition(" ")[2]) for line in lines if not line.startswith("#")}
-
     def log(self):
         return [json.loads(line) for line in self.process.output().split("\n")[:-1]]
 
@@ -84,8 +79,8 @@ class Questions:
 
 
 class Controller(Client, Questions):
-    def __init__(self, lab, *flags, manifests=(), config=None, port=None, ca_file=None):
-        super().__init__(port or lab.port(), ca_file)
+    def __init__(self, lab, *flags, manifests=(), config=None, port=None, ca_file=None, host="127.0.0.1"):
+        super().__init__(port or lab.port(), ca_file, host=host)
         self.state = lab.path("state")
         if config:
             flags += ("--config", lab.write("config.yaml", config))

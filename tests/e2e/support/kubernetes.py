@@ -2,12 +2,12 @@
 
 import json
 import signal
-import socket
 from collections import Counter
 
 import yaml
 
 from support.lab import ROOT, run
+from support.network import prepare_bridge
 from support.waiting import wait_until
 from support.web import Client
 
@@ -18,18 +18,6 @@ GATEWAY = "10.99.0.1"
 JOBS = "/apis/wattshed.dev/v1alpha1/namespaces/default/streamjobs"
 FLEETS = "/apis/wattshed.dev/v1alpha1/fleets"
 LEASE = f"/apis/coordination.k8s.io/v1/namespaces/{NAMESPACE}/leases/wattshed"
-
-
-def prepare_network():
-    """A bridge for the pods, in the namespace that the tests have to themselves."""
-    interfaces = {name for _, name in socket.if_nameindex()}
-    if "pods" in interfaces:
-        return
-    assert not json.loads(run("ip", "-json", "route").stdout), "run these tests with `make test-kubernetes`"
-    run("mount", "-t", "tmpfs", "run", "/run")
-    run("ip", "link", "add", "pods", "type", "bridge")
-    run("ip", "address", "add", f"{GATEWAY}/24", "dev", "pods")
-    run("ip", "link", "set", "pods", "up")
 
 
 def node_object(name, watts=(4, 8), cpu="4", labels=None):
@@ -47,7 +35,7 @@ class Cluster(Client):
     """Speaks to the API server as its administrator."""
 
     def __init__(self, lab):
-        prepare_network()
+        prepare_bridge("pods", GATEWAY)
         self.lab = lab
         self.authority, certificate, key = lab.certificate(GATEWAY)
         client_authority, admin_certificate, admin_key = lab.certificate(subject="/O=system:masters/CN=admin")

@@ -32,14 +32,14 @@ def wattshed(*arguments, **options):
 
 
 class Process:
-    def __init__(self, command, log):
+    def __init__(self, command, log, stdin_open=False):
         self.command, self.log = [str(word) for word in command], log
+        self.stdin = subprocess.PIPE if stdin_open else subprocess.DEVNULL
         self.start()
 
     def start(self):
         with open(self.log, "ab") as log:
-            self.child = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                                          env=ENVIRONMENT)
+            self.child = subprocess.Popen(self.command, stdin=self.stdin, stdout=log, stderr=log, env=ENVIRONMENT)
 
     def output(self):
         return self.log.read_text()
@@ -84,8 +84,8 @@ class Lab(contextlib.ExitStack):
     def keep(self, server):
         return self.enter_context(contextlib.closing(server))
 
-    def start(self, *command):
-        process = Process(command, self.path(Path(command[0]).name + ".log"))
+    def start(self, *command, stdin_open=False):
+        process = Process(command, self.path(Path(command[0]).name + ".log"), stdin_open)
 
         def end():
             process.stop(signal.SIGKILL)

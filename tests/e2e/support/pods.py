@@ -7,7 +7,8 @@ import signal
 
 from support.controller import Questions
 from support.kubernetes import GATEWAY, NAMESPACE
-from support.lab import PROGRAM, run
+from support.lab import PROGRAM
+from support.network import add_host
 from support.waiting import wait_until
 from support.web import Client
 
@@ -19,7 +20,15 @@ def volume_files(cluster, volume):
     if "configMap" in volume:
         return cluster.get(f"/api/v1/namespaces/{NAMESPACE}/configmaps/{volume['configMap']['name']}")["data"]
     secret = cluster.get(f"/api/v1/namespaces/{NAMESPACE}/secrets/{volume['secret']['secretName']}")
-    return {name: base64.b64decode(text).decode() for name, text in secret["data"].items()}
+    items = volume["secret"].get("items", [{"key": key, "path": key} for key in secret["data"]])
+    return {item["path"]: base64.b64decode(secret["data"][item["key"]]).decode() for item in items}
+
+
+def mounts(cluster, spec):
+    """By folder below /run, its files."""
+    volumes = {each["name"]: each for each in spec["volumes"]}
+    return {os.path.relpath(mount["mountPath"], "/run"): volume_files(cluster, volumes[mount["name"]])
+            for mount in spec["containers"][0]["volumeMounts"]}
 
 
 class Pod(Client, Questions):
@@ -33,14 +42,13 @@ class Pod(Client, Questions):
         self.files = lab.path(self.name)
         self.write(ACCOUNT_FOLDER, {"token": token or cluster.token(), "namespace": NAMESPACE,
                                     "ca.crt": cluster.authority.read_text()})
-        for mount in container["volumeMounts"]:
-            volume = next(each for each in spec["volumes"] if each["name"] == mount["name"])
-            self.write(os.path.relpath(mount["mountPath"], "/run"), volume_files(cluster, volume))
+        for folder, files in mounts(cluster, spec).items():
+            self.write(folder, files)
         authorization = "Bearer " + (self.files / "wattshed/tokens/token").read_text()
         super().__init__(container["ports"][0]["containerPort"], self.files / "wattshed/tls/ca.crt",
                          {"Authorization": authorization}, host=address)
 
-        self.join_network(lab, address)
+        add_host(lab, self.name, address, "pods")
         self.process = lab.start(
             "ip", "netns", "exec", self.name, "unshare", "--uts", "env", f"KUBERNETES_SERVICE_HOST={GATEWAY}",
             f"KUBERNETES_SERVICE_PORT={cluster.port}", "KUBECONFIG=",
@@ -54,13 +62,6 @@ class Pod(Client, Questions):
         for name, text in files.items():
             (self.files / folder / "new").write_text(text)
             (self.files / folder / "new").rename(self.files / folder / name)
-
-    def join_network(self, lab, address):
-        run("ip", "netns", "add", self.name)
-        lab.callback(run, "ip", "netns", "delete", self.name)
-        run("ip", "link", "add", self.name, "up", "master", "pods", "type", "veth", "peer", "eth0", "netns", self.name)
-        run("ip", "-netns", self.name, "address", "add", f"{address}/24", "dev", "eth0")
-        run("ip", "-netns", self.name, "link", "set", "eth0", "up")
 
     def leads(self):
         return "wattshed_leader 1" in self.must("GET", "/metrics").text

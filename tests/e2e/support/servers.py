@@ -27,7 +27,7 @@ def shipped_scrape_job(name, static_configs, **changes):
 class Prometheus(Client):
     """A guarded one is under a sub-path, and wants TLS from a private authority and a password."""
 
-    def __init__(self, lab, scrape_jobs, guarded=False):
+    def __init__(self, lab, scrape_jobs, guarded=False, data=None):
         flags = []
         if guarded:
             authority, certificate, key = lab.certificate()
@@ -40,7 +40,7 @@ class Prometheus(Client):
             super().__init__(lab.port())
         config = lab.write("prometheus.yml", {"global": {"scrape_interval": "500ms"}, "scrape_configs": scrape_jobs})
         self.process = lab.start("prometheus", f"--config.file={config}", f"--web.listen-address={self.address}",
-                                 f"--storage.tsdb.path={lab.path('tsdb')}", "--log.level=warn", *flags)
+                                 f"--storage.tsdb.path={data or lab.path('tsdb')}", "--log.level=warn", *flags)
         self.process.wait_until("Prometheus to be ready", lambda: self.answers("/-/ready"))
 
     def query(self, text):

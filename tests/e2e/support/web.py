@@ -63,6 +63,11 @@ class Client:
     def get(self, path):
         return self.must("GET", path).json()
 
+    def metrics(self):
+        """By the text of each series, labels included."""
+        lines = self.must("GET", "/metrics").text.splitlines()
+        return {line.rpartition(" ")[0]: float(line.rpartition(" ")[2]) for line in lines if not line.startswith("#")}
+
     def answers(self, path):
         try:
             return self.send("GET", path).status == 200
@@ -71,16 +76,18 @@ class Client:
 
 
 class Stub:
-    """Answers each request with the (status, text) that `answer(request)` gives."""
+    """Answers each request with the (status, text) or (status, text, headers) that `answer(request)` gives."""
 
     def __init__(self, answer):
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self):
                 self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-                status, text = answer(self)
+                status, text, *more = answer(self)
                 try:
                     self.send_response(status)
                     self.send_header("Content-Length", str(len(text.encode())))
+                    for name, value in dict(*more).items():
+                        self.send_header(name, value)
                     self.end_headers()
                     self.wfile.write(text.encode())
                 except OSError:

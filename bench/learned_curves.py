@@ -1,0 +1,96 @@
+"""Hides true power curves behind wrong declarations, and prints the table of docs/power.md. All is emulated.
+
+A file of curves is a JSON list of {"name", "cores", "watts"}; without one, curves are drawn.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+import statistics
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from simulated_days import simulate
+
+Document = dict[str, Any]
+MODELS, NODES_OF_A_MODEL = 4, 2
+LOADS: dict[str, Document] = {"steady": {"share": 1}, "daily swing": {"sine": {"low": 0.2, "high": 1, "period": "24h"}}}
+
+
+def drawn_curves(draw: random.Random) -> list[Document]:
+    curves = []
+    for index in range(12):
+        cores = draw.choice([4, 8, 16, 32])
+        idle, step, bend = cores * draw.uniform(1, 8), draw.uniform(0, 0.25), draw.uniform(1, 2.2)
+        rise = idle * draw.uniform(1, 3)
+        watts = [idle + rise * (step * (tenth > 0) + (1 - step) * (tenth / 10) ** bend) for tenth in range(11)]
+        curves.append({"name": f"drawn-{index}", "cores": cores, "watts": watts})
+    return curves
+
+
+def manifest(kind: str, spec: Document) -> Document:
+    return {"apiVersion": "wattshed.dev/v1alpha1", "kind": kind, "metadata": {"name": "trial"}, "spec": spec}
+
+
+def trial(curves: list[Document], draw: random.Random, load: Document, error: float) -> tuple[Document, Document]:
+    """Each model is declared as a straight line whose idle draw and slope are off by up to a factor of `error`."""
+    models = draw.sample(curves, MODELS)
+    nodes = []
+    for model in models:
+        idle = model["watts"][0] * error ** draw.uniform(-1, 1)
+        rise = (model["watts"][-1] - model["watts"][0]) * error ** draw.uniform(-1, 1)
+        nodes += [{"name": f"{model['name']}-{number}", "model": model["name"], "cpu": model["cores"], "memory": "64Gi",
+                   "power": {"watts": [idle, idle + rise]}} for number in range(NODES_OF_A_MODEL)]
+    operators = [{"name": f"step{index}", "parallelism": 20, "cpu": 1, "memory": "64Mi"} for index in range(3)]
+    case = {"apiVersion": "v1", "kind": "List", "items": [
+        manifest("Fleet", {"nodes": nodes}), manifest("StreamJob", {"maxLatencyMs": 100, "operators": operators})]}
+    # Noise is uniform: this much has a standard deviation of 3%. Only one node of each model has a meter.
+    scenario = {"duration": "36h", "noise": 0.052, "peakFill": draw.uniform(0.25, 0.6), "load": load,
+                "truePower": {model["name"]: {"watts": model["watts"]} for model in models},
+                "unmetered": [node["name"] for index, node in enumerate(nodes) if index % NODES_OF_A_MODEL > 0]}
+    return case, manifest("Scenario", scenario)
+
+
+def row(program: Path, curves: list[Document], load: str, metered: str, fleets: int) -> list[str]:
+    errors, gaps, blind_gaps = [], [], []
+    with tempfile.TemporaryDirectory() as folder:
+        case_file, scenario_file = Path(folder, "case.json"), Path(folder, "scenario.json")
+        for seed in range(fleets):
+            case, scenario = trial(curves, random.Random(seed), LOADS[load], 1.5)
+            case_file.write_text(json.dumps(case))
+            everyone = [node["name"] for node in case["items"][0]["spec"]["nodes"]]
+            results = []
+            for unmetered in ([] if metered == "all" else scenario["spec"]["unmetered"], everyone):
+                scenario_file.write_text(json.dumps({**scenario, "spec": {**scenario["spec"], "unmetered": unmetered}}))
+                results.append(simulate(program, case_file, scenario_file, seed, "--policy", "wattshed"))
+            errors.append(results[0]["wattshed"]["curveError"])
+            gap, blind = (each["wattshed"]["finalWatts"] / each["clairvoyant"]["finalWatts"] - 1 for each in results)
+            gaps.append(gap)
+            blind_gaps.append(blind)
+
+    def shown(values: list[float]) -> str:
+        return f"{statistics.mean(values):.1%}, {max(values):.1%}"
+
+    return [load, metered, shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}", shown(blind_gaps)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--curves", type=Path)
+    parser.add_argument("--fleets", type=int, default=20)
+    arguments = parser.parse_args()
+    curves = json.loads(arguments.curves.read_text()) if arguments.curves else drawn_curves(random.Random(0))
+    print(f"Emulated; mean and worst of {arguments.fleets} fleets.\n")
+    print("| Load | Meters | Curve error | Watts over the best | Within 2% | Over the best, with no meter |")
+    print("|---" * 6 + "|")
+    for load in LOADS:
+        for metered in ("all", "one a model"):
+            print("| " + " | ".join(row(arguments.program, curves, load, metered, arguments.fleets)) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

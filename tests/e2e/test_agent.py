@@ -1,0 +1,62 @@
+"""The real agent, read by the controller: directly, and through a real Prometheus."""
+
+import shutil
+import signal
+
+import pytest
+
+from support.agents import Agent, acpi_meter, battery
+from support.controller import Controller, quick_settings
+from support.lab import PROGRAM, ROOT, run
+from support.manifests import FRUGAL, SPARE, fleet, job
+from support.servers import Prometheus, shipped_scrape_job
+from support.waiting import wait_until
+from support.web import Client
+
+
+def test_it_reads_this_machine_and_promtool_finds_nothing_wrong(lab):
+    agent = Client(lab.port())
+    process = lab.start(PROGRAM, "agent", "--listen", agent.address, "--node", 'a "node"', "--interval", "200ms")
+    process.wait_until("the agent to answer", lambda: agent.answers("/metrics"))
+    cpu = 'wattshed_agent_cpu_utilization_ratio{node="a \\"node\\""}'
+    assert 0 <= wait_until("a CPU reading", agent.metrics, lambda seen: cpu in seen)[cpu] <= 1
+    done = run("promtool", "check", "metrics", stdin=agent.must("GET", "/metrics").text)
+    assert done.stdout + done.stderr == ""
+    assert [agent.send(*call).status for call in (("GET", "/"), ("POST", "/metrics", "x"))] == [404, 405]
+    assert process.stop() == 0
+
+
+@pytest.mark.parametrize("source", ["prometheus", "scrape"])
+def test_a_job_leaves_a_draining_battery_and_a_dead_agent(lab, source):
+    agents = {"frugal": Agent(lab, "frugal", files={**battery(90, "Discharging"), **acpi_meter(5)}),
+              "spare": Agent(lab, "spare")}
+    config = quick_settings()
+    if source == "prometheus":
+        targets = [{"targets": [agent.address for agent in agents.values()]}]
+        config["prometheus"] = {"url": Prometheus(lab, [shipped_scrape_job("wattshed-agent", targets)]).url}
+    else:
+        config["scrape"] = {"targets": [{"url": agent.url + "/metrics"} for agent in agents.values()]}
+    controller = Controller(lab, config=config, manifests=[fleet(FRUGAL, SPARE), job()])
+    controller.wait_until_on("frugal")
+    seen = controller.wait_for_node("frugal", lambda node: "secondsToReserve" in node.get("battery", {}))
+    power = seen["readings"]["power"]
+    assert (power["value"], power["scope"], power["preset"], power["source"]) == (5, "board", "agent", source)
+    controller.wait_for_node("frugal", lambda node: node["battery"]["secondsToReserve"] == 0.7 * 50 / 5 * 3600)
+    controller.wait_for_node("spare", lambda node: "agent" in node)
+    assert controller.get("/v1/nodes/frugal/peers")["items"] == [{"name": "spare", "address": agents["spare"].address}]
+
+    agents["frugal"].write(battery(21, "Discharging"))
+    assert controller.trigger_of(controller.wait_until_on("spare")) == "battery-low"
+    assert controller.nodes()["frugal"]["state"] == "battery-low"
+    agents["frugal"].write(battery(60, "Charging"))
+    controller.wait_until_on("frugal")
+
+    agents["frugal"].process.stop(signal.SIGKILL)
+    assert controller.trigger_of(controller.wait_until_on("spare")) == "node-lost"
+
+
+def test_systemd_accepts_the_unit(lab):
+    unit = lab.folder / "wattshed-agent.service"
+    shutil.copy(ROOT / "agent" / unit.name, unit)
+    unit.write_text(unit.read_text().replace("ExecStart=wattshed ", f"ExecStart={PROGRAM} "))
+    assert unit.name not in run("systemd-analyze", "verify", "--man=no", unit).stderr

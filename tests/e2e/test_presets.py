@@ -1,0 +1,143 @@
+"""Each preset, through a real Prometheus and with no query configured."""
+
+import time
+
+import pytest
+
+from support import expositions
+from support.controller import Controller
+from support.expositions import counter
+from support.manifests import fleet, node
+from support.servers import Prometheus
+from support.waiting import wait_until
+
+# By the `instance` that each is scraped as.
+EXPORTERS = {
+    "10.0.0.1:9102": expositions.old_kepler("old-kepler", "acpi", 120, 60),
+    "10.0.0.2:9102": expositions.old_kepler("kepler-vm", "trained_power_model", 110, 50),
+    "10.0.0.3:28282": expositions.kepler("kepler", supplies=[150, 0], controls=[130, 70]),
+    "10.0.0.4:28282": expositions.kepler("kepler-supplies", supplies=[70, 65]),
+    "scaphandre:8080": {"scaph_host_power_microwatts": 42_000_000},
+    "rapl:9100": {f'node_rapl_joules_total{{index="{index}",rapl_zone="{zone}"}}': counter(watts)
+                  for index, (zone, watts) in enumerate([("package", 20), ("package", 15), ("core", 25)])},
+    "laptop:9100": {**expositions.node_exporter(), **expositions.power_supplies()},
+    "dcmi-bmc": {"ipmi_dcmi_power_consumption_watts": 140, 'ipmi_power_watts{name="Pwr Consumption"}': 144},
+    "dcmi:9100": {'node_hwmon_power_average_watt{chip="acpi"}': 150, "node_rapl_package_joules_total": counter(80)},
+    "ipmi-bmc": {'ipmi_power_watts{id="90",name="Pwr Consumption"}': 70, 'ipmi_power_watts{name="PS1 Max"}': 750},
+    "jetson:9101": {'integrated_power_mW{statistic="power"}': 9500, 'integrated_power_mW{statistic="avg_power"}': 9900},
+    "tasmota-plug:80": {"tasmota_energy_power_active_watts": 11},
+    # These three run on the node `bystander`, and tell of others.
+    "bystander:8089": {'shellyplug_power_load_current{target="192.0.2.7",plugName="rack",id="0"}': 12},
+    "bystander:9924": {"power": 13, "is_valid": 1},
+    "bystander:8123": {f'homeassistant_{name}{{entity="sensor.{entity}"}}': value
+                       for entity, watts, there in (("meross", 14, 1), ("frozen", 15, 0), ("kettle", 2000, 1))
+                       for name, value in (("sensor_power_w", watts), ("entity_available", there))},
+    **{f"{name}:9477": {f'wattshed_agent_power_watts{{node="{name}",scope="wall",meter_id="strip:80/0"}}': 30}
+       for name in ("twin-a", "twin-b")},
+    "ping:9427": expositions.ping_exporter("laptop", "jetson"),
+    "smokeping:9374": expositions.smokeping("laptop", "jetson"),
+    "10.0.0.5:8080": expositions.goldpinger("goldpinger", "192.0.2.50", "192.0.2.51"),
+    "carbon:8000": {
+        'grid_intensity_carbon_average{location="FR",units="gCO2 per kWh"}':
+            f"67.5 {int(time.time() - 1200) * 1000}",
+        'grid_intensity_carbon_average{location="west",units="lbCO2e per MWh"}': 1000},
+}
+ALIASES = {"dcmi": ["dcmi-bmc"], "ipmi": ["ipmi-bmc"], "tasmota": ["tasmota-plug"], "shelly": ["rack"],
+           "old-shelly": ["bystander:9924"], "meross": ["sensor.meross"], "frozen": ["sensor.frozen"],
+           "laptop": ["192.0.2.50"], "jetson": ["192.0.2.51"]}
+POWER = {
+    "old-kepler": {"power": (120, "board", "kepler"), "cpuPower": (60, "cpu", "kepler")},
+    "kepler-vm": {"modelledPower": (110, "modelled", "kepler")},
+    "kepler": {"power": (130, "wall", "kepler"), "cpuPower": (50, "cpu", "kepler")},
+    "kepler-supplies": {"power": (135, "wall", "kepler"), "cpuPower": (50, "cpu", "kepler")},
+    "scaphandre": {"cpuPower": (42, "cpu", "scaphandre")},
+    "rapl": {"cpuPower": (35, "cpu", "node-exporter")},
+    "dcmi": {"power": (140, "wall", "ipmi"), "cpuPower": (80, "cpu", None)},
+    "ipmi": {"power": (70, "wall", "ipmi")},
+    "jetson": {"power": (9.5, "board", "jetson")},
+    "tasmota": {"power": (11, "wall", "tasmota")},
+    "shelly": {"power": (12, "wall", "shelly")},
+    "old-shelly": {"power": (13, "wall", "shelly")},
+    "meross": {"power": (14, "wall", "home-assistant")},
+    **{name: {} for name in ("frozen", "bystander", "twin-a", "twin-b")},
+}
+PROBERS = ("ping", "smokeping", "goldpinger")
+
+
+@pytest.fixture(scope="module")
+def prometheus(module_lab):
+    def target(instance, series):
+        return {"targets": [expositions.serve(module_lab, series).address], "labels": {"instance": instance}}
+
+    groups = [target(*entry) for entry in EXPORTERS.items()]
+    made = Prometheus(module_lab, [{"job_name": "all", "static_configs": groups, "scrape_interval": "2s"}])
+    made.wait_for_samples("up", len(EXPORTERS))
+    return made
+
+
+def start(lab, prometheus, **settings):
+    nodes = [node(name, (100, 200), aliases=ALIASES.get(name, [])) for name in (*POWER, *PROBERS, "laptop")]
+    zones = [{"name": "paris", "grid": "FR"}, {"name": "lyon", "grid": "FR"}, {"name": "west"}]
+    return Controller(lab, config={"prometheus": {"url": prometheus.url, **settings}},
+                      manifests=[fleet(*nodes, zones=zones)])
+
+
+@pytest.fixture(scope="module")
+def controller(module_lab, prometheus):
+    made = start(module_lab, prometheus)
+    # Those that have nothing to show have had their turn once the others show theirs.
+    wait_until("readings", made.nodes, lambda seen: all(power_of(seen[name]) for name in POWER if POWER[name]))
+    return made
+
+
+def power_of(seen):
+    return {signal: (round(reading["value"], 1), reading["scope"], reading.get("preset"))
+            for signal, reading in seen["readings"].items() if "scope" in reading}
+
+
+@pytest.mark.parametrize("name", POWER)
+def test_watts_are_read_once_and_with_their_scope(controller, name):
+    seen = controller.wait_for_node(name, lambda seen: power_of(seen) == POWER[name])
+    assert seen["wattsSource"] == ("measured" if "power" in POWER[name] else "modelled")
+
+
+def test_a_part_of_a_node_or_a_model_never_makes_it_look_cheap(controller):
+    seen = controller.nodes()
+    assert [seen[name]["curve"]["watts"] for name in ("scaphandre", "rapl", "kepler-vm")] == [[100, 200]] * 3
+
+
+def test_one_plug_is_not_counted_for_two_nodes(controller):
+    assert "twin-a and twin-b" in controller.nodes()["twin-a"]["rejectedReadings"]["power"]
+
+
+@pytest.mark.parametrize("name", PROBERS)
+def test_a_round_trip_is_read_and_a_lost_peer_is_unreachable(controller, name):
+    def probes(seen):
+        return {each["to"]: each["reachable"] and round(each["latencyMs"]["value"], 1) for each in seen.get("probes", [])}
+
+    controller.wait_for_node(name, lambda seen: probes(seen) == {"laptop": 4, "jetson": False})
+
+
+def test_a_battery_is_read_but_not_that_of_the_mouse(controller):
+    battery = controller.wait_for_node("laptop", lambda seen: "secondsToReserve" in seen.get("battery", {}))["battery"]
+    assert (battery["charge"], battery["discharging"]) == (0.81, True)
+
+
+def test_carbon_intensity_is_read_in_either_unit_and_from_an_old_sample(controller):
+    zones = {each["name"]: each.get("gramsPerKWh") for each in controller.status()["carbon"]["zones"]}
+    assert zones == {"paris": 67.5, "lyon": 67.5, "west": 453.6}
+
+
+def test_no_query_fails(controller):
+    assert [each for each in controller.status()["telemetry"]["sources"] if "error" in each] == []
+
+
+def test_presets_can_be_chosen_and_a_query_replaces_them(lab, prometheus):
+    queries = {"cpuPower": "scaph_host_power_microwatts / 2e6",
+               "solarPower": 'label_replace(vector(80), "zone", "west", "", "")'}
+    controller = start(lab, prometheus, presets=["ipmi", "kepler"], queries=queries)
+    seen = controller.nodes()
+    assert power_of(seen["scaphandre"]) == {"cpuPower": (21, "cpu", None)}
+    assert power_of(seen["kepler"]) == {"power": (130, "wall", "kepler")}
+    assert power_of(seen["tasmota"]) == {}
+    assert controller.metrics()['wattshed_zone_solar_watts{zone="west"}'] == 80
