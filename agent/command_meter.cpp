@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <thread>
@@ -48,7 +49,8 @@ class Child {
     std::array<char, kMostOutput> buffer{};
     while (text.size() <= kMostOutput && Clock::now() < deadline) {
       pollfd entry{output_, POLLIN, 0};
-      if (poll(&entry, 1, static_cast<int>((deadline - Clock::now()).count() * 1000) + 1) <= 0) continue;
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+      if (poll(&entry, 1, std::max(0, static_cast<int>(left))) <= 0) continue;
       const ssize_t count = read(output_, buffer.data(), buffer.size());
       if (count <= 0) return text;
       text.append(buffer.data(), static_cast<std::size_t>(count));

@@ -32,7 +32,8 @@ def main() -> None:
         agents = []
         for name, address in addresses.items():
             agents.append(stack.enter_context(subprocess.Popen(
-                [program, "agent", "--listen", address, "--node", name, "--config", folder / "agent.json", "--log-level", "off"])))
+                [program, "agent", "--listen", address, "--node", name, "--config", folder / "agent.json",
+                 "--log-level", "off"])))
             stack.callback(agents[-1].kill)
         time.sleep(2)
         start = cpu_seconds(agents[0].pid)

@@ -74,7 +74,8 @@ def row(program: Path, curves: list[Document], load: str, metered: str, fleets: 
     def shown(values: list[float]) -> str:
         return f"{statistics.mean(values):.1%}, {max(values):.1%}"
 
-    return [load, metered, shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}", shown(blind_gaps)]
+    return [load, metered, shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}",
+            shown(blind_gaps)]
 
 
 def main() -> None:

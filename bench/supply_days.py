@@ -5,7 +5,8 @@ from pathlib import Path
 
 from simulated_days import EXAMPLES, simulate, span
 
-COLUMNS = {"g CO2e": ("grams", ".0f"), "kWh": ("kWh", ".2f"), "Least charge with tasks": ("leastChargeWithTasks", ".0%"),
+COLUMNS = {"g CO2e": ("grams", ".0f"), "kWh": ("kWh", ".2f"),
+           "Least charge with tasks": ("leastChargeWithTasks", ".0%"),
            "Battery deaths": ("batteryDeaths", "d"), "Threshold met": ("thresholdMet", ".1%")}
 
 
@@ -17,7 +18,8 @@ def main() -> None:
     print(f"Emulated; least to greatest over {arguments.seeds} seeds.\n")
     print("| Scenario | Policy | " + " | ".join(COLUMNS) + " |\n" + "|---" * (2 + len(COLUMNS)) + "|")
     for scenario in sorted((EXAMPLES / "supply-scenarios").glob("*.yaml")):
-        runs = [simulate(arguments.program, EXAMPLES / "two-sites.yaml", scenario, seed + 1) for seed in range(arguments.seeds)]
+        runs = [simulate(arguments.program, EXAMPLES / "two-sites.yaml", scenario, seed + 1)
+                for seed in range(arguments.seeds)]
         for policy in runs[0]:
             cells = [scenario.stem, policy]
             for name, form in COLUMNS.values():

@@ -81,8 +81,10 @@ def test_a_curve_is_fitted_to_the_history(lab):
     lines = [f'{name}{{node="box",scope="wall"}} {value(share)} {at}'
              for name, value in series.items() for at, share in shares.items()]
     blocks = lab.path("blocks")
-    run("promtool", "tsdb", "create-blocks-from", "openmetrics", lab.write("past", "\n".join([*lines, "# EOF\n"])), blocks)
-    made = Prometheus(lab, [{"job_name": "agent", "static_configs": [{"targets": [Agent(lab, "box").address]}]}], data=blocks)
+    run("promtool", "tsdb", "create-blocks-from", "openmetrics",
+        lab.write("past", "\n".join([*lines, "# EOF\n"])), blocks)
+    made = Prometheus(lab, [{"job_name": "agent", "static_configs": [{"targets": [Agent(lab, "box").address]}]}],
+                      data=blocks)
     made.wait_for_samples("wattshed_agent_memory_bytes", 1)
 
     done = wattshed("discover", "--prometheus", made.url, "--history", "5h")
@@ -96,7 +98,8 @@ def test_doctor_says_what_is_missing_and_how_to_fix_it(prometheus):
     rows = {row["NODE"]: row for row in table(text)}
     assert (rows["dell"]["CPU"], rows["dell"]["POWER"]) == ("50%", "60.0 W cpu")
     assert (rows["192.0.2.2"]["POWER"], rows["pi-a"]["PROBES"]) == ("3.0 W board", "1 of 1")
-    for words in ("Missing: dell: only the processors' watts", "192.0.2.2, dell, worker: no latency", "plug-7", "Fix: "):
+    for words in ("Missing: dell: only the processors' watts", "192.0.2.2, dell, worker: no latency",
+                  "plug-7", "Fix: "):
         assert words in text
 
 

@@ -71,7 +71,8 @@ def test_energy_and_carbon_are_counted_by_node_and_job(lab):
     frugal, spare = (f'node="{name}",source="modelled"' for name in ("frugal", "spare"))
     seconds = rise("node_energy_joules", spare) / 40
     assert seconds > 0
-    assert [rise("node_energy_joules", frugal), rise("job_energy_joules", ADS)] == pytest.approx([6 * seconds, 2 * seconds])
+    assert rise("node_energy_joules", frugal) == pytest.approx(6 * seconds)
+    assert rise("job_energy_joules", ADS) == pytest.approx(2 * seconds)
     # Half of the node's 6 W is from the grid.
     grams = [rise("node_carbon_grams", frugal), rise("job_carbon_grams", ADS)]
     assert grams == pytest.approx([watts * seconds * 720 / 3.6e6 for watts in (3, 1)])

@@ -113,7 +113,8 @@ def test_one_plug_is_not_counted_for_two_nodes(controller):
 @pytest.mark.parametrize("name", PROBERS)
 def test_a_round_trip_is_read_and_a_lost_peer_is_unreachable(controller, name):
     def probes(seen):
-        return {each["to"]: each["reachable"] and round(each["latencyMs"]["value"], 1) for each in seen.get("probes", [])}
+        return {each["to"]: each["reachable"] and round(each["latencyMs"]["value"], 1)
+                for each in seen.get("probes", [])}
 
     controller.wait_for_node(name, lambda seen: probes(seen) == {"laptop": 4, "jetson": False})
 

@@ -30,7 +30,8 @@ def site(module_lab):
     nodes = fleet(node("near", (40, 80)), node("far", (4, 8)),
                   zones=[{"name": "sensors", "address": f"{ADDRESSES['broker']}:9477"}])
     controller = Controller(lab, "--prometheus", prometheus.url, "--insecure", host=GATEWAY,
-                            config=quick_settings(period="1s"), manifests=[nodes, job(origin="sensors", maxLatencyMs=60)])
+                            config=quick_settings(period="1s"),
+                            manifests=[nodes, job(origin="sensors", maxLatencyMs=60)])
     controller.wait_until_on("far")
     for name in ("near", "far"):
         Agent(lab, name, "--server", controller.url, host=name, address=ADDRESSES[name])
@@ -46,7 +47,8 @@ def probe(controller, name, to, accept):
 
 def test_the_nearer_node_is_chosen(site):
     site.wait_until_on("near")
-    for name, to, added in (("near", "sensors", NEAR_MS), ("far", "sensors", FAR_MS), ("near", "far", NEAR_MS + FAR_MS)):
+    for name, to, added in (("near", "sensors", NEAR_MS), ("far", "sensors", FAR_MS),
+                            ("near", "far", NEAR_MS + FAR_MS)):
         # A busy machine adds to the delay, so this waits for a quiet moment; nothing may ever take away from it.
         seen = probe(site, name, to, lambda each: each["reachable"] and each["latencyMs"]["value"] < added + 25)
         assert seen["latencyMs"]["value"] > 0.9 * added
