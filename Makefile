@@ -68,6 +68,7 @@ bench-core: ## Those of the strategies and the controller; CASES=FOLDER takes yo
 	@$(PYTHON) bench/simulated_days.py build/wattshed
 	@$(PYTHON) bench/learned_curves.py build/wattshed
 	@$(PYTHON) bench/supply_days.py build/wattshed
+	@$(PYTHON) bench/broadcast.py build/wattshed
 
 clean:
 	rm -rf build build-sanitize

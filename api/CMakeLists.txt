@@ -2,7 +2,7 @@ wattshed_library(api
   SOURCES
     access.cpp api.cpp energy_counters.cpp fleet_routes.cpp gauges.cpp job_documents.cpp job_routes.cpp metrics.cpp
     node_documents.cpp plan_route.cpp replies.cpp status_routes.cpp
-  USES controller net
+  USES broadcast controller net
   LINKS prometheus-cpp::core OpenSSL::Crypto)
 wattshed_embed(wattshed_api ${CMAKE_CURRENT_SOURCE_DIR}/openapi.yaml)
 # The embedded file is one long string literal.

@@ -177,26 +177,37 @@ paths:
         default: *problem
   /v1/plans:
     post:
-      summary: Plan a Fleet and StreamJobs, storing nothing
-      description: A read-only token is enough. 422 carries the best plan found as `plan`.
+      summary: Plan a Fleet and StreamJobs, or a QueryNetwork, storing nothing
+      description: A read-only token is enough. 422 carries the best plan found as `plan`; a QueryNetwork's is flagged instead.
       operationId: postPlan
       parameters:
-        - {name: strategy, in: query, schema: &strategy {enum: [round-robin, r-storm, powerstorm, optimize]}}
+        - name: strategy
+          in: query
+          schema:
+            anyOf:
+              - &strategy {enum: [round-robin, r-storm, powerstorm, optimize]}
+              - &cutStrategy {enum: [server-ops, data-min-cut, power-min-cut, bose, optimize]}
         - {name: budget, in: query, description: At most 10s., schema: {type: string, default: 100ms}}
         - {name: seed, in: query, schema: &count {type: integer, minimum: 0}}
         - {name: throughput, in: query, description: "Sink throughput seen, as N or JOB=N.", schema: *text}
         - {name: weights, in: query, description: "RESOURCE,NETWORK,POWER for every job.", schema: *text}
+        - {name: organization, in: query, description: In place of a QueryNetwork's own., schema: &organization {enum: [sorted, indexed]}}
+        - {name: explain, in: query, description: "For a QueryNetwork of up to 1,000 operators: adds `streams`, and bose's `trace`.", schema: {type: boolean}}
       requestBody:
         required: true
         content:
           application/json:
             schema:
-              type: object
-              required: [kind, items]
-              properties: {apiVersion: *text, kind: {const: List}, items: {type: array, items: {oneOf: [*fleetSchema, *jobSchema]}}}
+              oneOf:
+                - type: object
+                  required: [kind, items]
+                  properties: {apiVersion: *text, kind: {const: List}, items: {type: array, items: {oneOf: [*fleetSchema, *jobSchema]}}}
+                - $ref: "#/components/schemas/QueryNetwork"
           application/yaml: {schema: {type: string, description: One document for each manifest.}}
       responses:
-        "200": {description: The plan, content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}}
+        "200":
+          description: The plan
+          content: {application/json: {schema: {oneOf: [{$ref: "#/components/schemas/Plan"}, {$ref: "#/components/schemas/QueryPlan"}]}}}
         "400": *problem
         "422": *problem
         "429": *problem
@@ -557,6 +568,74 @@ components:
         nodes:
           type: array
           items: {type: object, properties: {name: *text, tasks: *count, utilization: *amount, watts: *amount}}
+    QueryNetwork:
+      type: object
+      required: [apiVersion, kind, metadata, spec]
+      properties:
+        apiVersion: {const: wattshed.dev/v1alpha1}
+        kind: {const: QueryNetwork}
+        metadata: {type: object, required: [name], properties: {name: *text}}
+        spec:
+          type: object
+          required: [broadcast, server, sources, clients]
+          properties:
+            broadcast:
+              type: object
+              required: [bytesPerSecond]
+              properties: {organization: *organization, bytesPerSecond: *amount, cycleSeconds: *amount, indexEntryBytes: *amount}
+            server: {type: object, required: [cyclesPerSecond], properties: {cyclesPerSecond: *amount}}
+            sources:
+              type: array
+              items: {type: object, required: [name, tuplesPerSecond, tupleBytes], properties: {name: *text, tuplesPerSecond: *amount, tupleBytes: *amount}}
+            operators:
+              type: array
+              items:
+                type: object
+                required: [name, type, input, cyclesPerTuple]
+                properties: {name: *text, type: {enum: [select, project, join, aggregate]}, input: *text, cyclesPerTuple: *amount, selectivity: *amount, projectivity: *amount}
+            clients:
+              type: array
+              items:
+                type: object
+                required: [name, cyclesPerSecond, processWatts, tuneWatts, wakeJoules, queries]
+                properties: {name: *text, cyclesPerSecond: *amount, processWatts: *amount, tuneWatts: *amount, wakeJoules: *amount, queries: *texts}
+    QueryPlan:
+      type: object
+      description: Amounts are modelled, and for one cycle.
+      required: [strategy, organization, serverOperators, joules, broadcastBytes, fitsCycle, slowClients, broadcast, clients]
+      properties:
+        strategy: *cutStrategy
+        organization: *organization
+        provenOptimal: {<<: *flag, description: Only for optimize.}
+        joules: {<<: *amount, description: Over all clients.}
+        tuningJoules: *amount
+        processingJoules: *amount
+        broadcastBytes: {<<: *amount, description: Without the index.}
+        indexBytes: *amount
+        broadcastSeconds: *amount
+        serverSeconds: *amount
+        meanResponseSeconds: *amount
+        worstResponseSeconds: *amount
+        fitsCycle: *flag
+        slowClients: *count
+        flags: {<<: *texts, description: "`fitsCycle` and `slowClients` in words, if either is amiss."}
+        warnings: *texts
+        serverOperators: *texts
+        broadcast:
+          type: array
+          items: {type: object, properties: {stream: *text, bytes: *amount, listeners: *count, startSeconds: *amount, endSeconds: *amount, queries: *texts}}
+        clients:
+          type: array
+          items:
+            type: object
+            properties: {name: *text, joules: *amount, tuningJoules: *amount, processingJoules: *amount, wakes: *count, responseSeconds: *amount,
+                         accessSeconds: *amount, processingSeconds: *amount, tooSlow: *flag, streams: *texts, operators: *texts}
+        streams:
+          type: array
+          items: {type: object, properties: {name: *text, tuples: *amount, bytes: *amount, cycles: *amount, clients: *count, cutJoules: *amount, resultJoules: *amount}}
+        trace:
+          type: array
+          items: {type: object, properties: {round: *count, operators: *texts, benefitJoules: *amount, costJoules: {type: number}, moved: *flag, joules: *amount}}
     Decision:
       type: object
       required: [id, time, trigger, action, reason]

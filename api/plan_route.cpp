@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
 #include "api/replies.h"
 #include "api/route.h"
+#include "broadcast/network_manifest.h"
+#include "broadcast/query_plan.h"
 #include "model/manifests.h"
 #include "model/text.h"
 #include "placement/plan.h"
@@ -11,6 +15,8 @@ namespace {
 // What-ifs must leave the control loop its share of the machine.
 constexpr int kMaxPlansAtOnce = 2;
 constexpr Seconds kMaxBudget{10};
+// A trace grows faster than its network.
+constexpr std::size_t kMostOperatorsToExplain = 1000;
 
 class PlanSlot {
  public:
@@ -27,10 +33,9 @@ class PlanSlot {
   std::atomic<int>& running_;
 };
 
-SearchOptions optionsOf(const Call& call) {
+SearchOptions effortOf(const Call& call) {
   SearchOptions options{.threads = 1};
   Value holder;
-  if (const auto strategy = call.parameter("strategy", holder)) options.strategy = readStrategy(*strategy);
   if (const auto seed = call.parameter("seed", holder)) options.seed = static_cast<std::uint64_t>(seed->integer());
   if (const auto budget = call.parameter("budget", holder)) {
     options.budget = budget->duration();
@@ -39,14 +44,39 @@ SearchOptions optionsOf(const Call& call) {
   return options;
 }
 
-Response postPlan(const Call& call) {
-  const SearchOptions options = optionsOf(call);
-  const PlanSlot slot(call.backend.plansRunning);
-  Manifests manifests;
-  manifests.read(call.request.body, kBodyName);
+void rejectParameters(const Call& call, std::initializer_list<const char*> keys, const std::string& cause) {
+  Value holder;
+  for (const char* key : keys) {
+    if (const auto given = call.parameter(key, holder)) given->fail(cause);
+  }
+}
+
+Value planNetwork(const Call& call, broadcast::QueryNetwork network) {
+  rejectParameters(call, {"throughput", "weights"}, "is for a Fleet and StreamJobs, not for a QueryNetwork");
+  const SearchOptions effort = effortOf(call);
+  broadcast::PlanOptions options{.limits = {.budget = effort.budget, .seed = effort.seed}};
+  Value holder;
+  if (const auto strategy = call.parameter("strategy", holder)) options.strategy = broadcast::readStrategy(*strategy);
+  if (const auto name = call.parameter("organization", holder)) {
+    network.channel.organization = broadcast::readOrganization(*name);
+  }
+  if (const auto explain = call.parameter("explain", holder)) {
+    options.explain = explain->flag();
+    if (options.explain && network.operators.size() > kMostOperatorsToExplain) {
+      explain->fail(fmt::format("is for up to {} operators; use `wattshed plan --explain`", kMostOperatorsToExplain));
+    }
+  }
+  const broadcast::VertexTree tree(std::move(network));
+  return writePlan(tree, makePlan(tree, options));
+}
+
+Response planFleet(const Call& call, const Manifests& manifests) {
+  rejectParameters(call, {"organization", "explain"}, "is only for a QueryNetwork");
+  SearchOptions options = effortOf(call);
+  Value holder;
+  if (const auto strategy = call.parameter("strategy", holder)) options.strategy = readStrategy(*strategy);
   manifests.requireComplete();
   std::vector<JobRequest> requests = freshRequests(manifests.jobs);
-  Value holder;
   if (const auto throughput = call.parameter("throughput", holder)) applyThroughput(*throughput, requests);
   if (const auto weights = call.parameter("weights", holder)) applyWeights(*weights, requests);
 
@@ -58,10 +88,26 @@ Response postPlan(const Call& call) {
   return problemReply(422, joined(causes, "; "), Value::map({{"plan", document}}));
 }
 
+Response postPlan(const Call& call) {
+  const PlanSlot slot(call.backend.plansRunning);
+  Manifests manifests;
+  std::optional<broadcast::QueryNetwork> network;
+  broadcast::acceptNetwork(manifests, network);
+  manifests.read(call.request.body, kBodyName);
+  if (!network) return planFleet(call, manifests);
+  Value document = planNetwork(call, std::move(*network));
+  document.setIfAny("warnings", manifests.warnings);
+  return jsonReply(document);
+}
+
 }  // namespace
 
 std::vector<Route> planRoutes() {
-  return {{"POST", "/v1/plans", Permission::Read, postPlan, {"strategy", "budget", "seed", "throughput", "weights"}}};
+  return {{"POST",
+           "/v1/plans",
+           Permission::Read,
+           postPlan,
+           {"strategy", "budget", "seed", "throughput", "weights", "organization", "explain"}}};
 }
 
 }  // namespace wattshed

@@ -83,6 +83,7 @@ Command emulateCommand();
 Command demoCommand();
 Command importCommand();
 Command scoreCommand();
+Command generateCommand();
 Command agentCommand();
 Command discoverCommand();
 Command doctorCommand();

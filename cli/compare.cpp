@@ -6,6 +6,7 @@
 
 #include "cli/output.h"
 #include "cli/planning.h"
+#include "cli/query_networks.h"
 #include "model/text.h"
 #include "placement/plan.h"
 
@@ -131,10 +132,12 @@ void printShares(const Comparison& comparison, const Fleet& fleet) {
 
 int run(const Arguments& arguments) {
   const Format format = outputFormat(arguments);
+  PlanningFiles files(arguments);
+  if (files.network) return compareOnNetwork(arguments, std::move(*files.network));
   const SearchOptions options = searchOptions(arguments);
   const auto sweep = arguments.find("--sweep");
   if (sweep) sweep->oneOf(std::array<std::string_view, 1>{"power"});
-  const PlanningInput input = readPlanningInput(arguments);
+  const PlanningInput input = readPlanningInput(arguments, std::move(files.manifests));
   const Comparison comparison = compare(input, options, sweep.has_value());
   if (format == Format::Table) {
     printSummary(comparison, input.fleet, sweep ? "POWER WEIGHT" : "STRATEGY");
@@ -164,10 +167,13 @@ int run(const Arguments& arguments) {
 Command compareCommand() {
   Command command{
       .name = "compare", .summary = "Show every strategy side by side: watts, latency, share of tasks", .run = run};
-  command.notes = "Example: wattshed compare -f examples/paper-2a.yaml --sweep power";
+  command.notes =
+      "For a QueryNetwork, it shows the clients' energy and response time.\n\n"
+      "Examples: wattshed compare -f examples/paper-2a.yaml --sweep power\n"
+      "          wattshed compare -f examples/broadcast/stock-trader.yaml --organization indexed";
   const Flag sweep{"--sweep", "power",
                    "Show powerstorm with its power weight from 0 to 1 instead (Figure 10 of its paper)"};
-  return command.with(planningInputFlags()).with({sweep}).with(searchFlags()).with({outputFlag()});
+  return command.with(planningInputFlags()).with({organizationFlag(), sweep}).with(searchFlags()).with({outputFlag()});
 }
 
 }  // namespace wattshed

@@ -52,13 +52,17 @@ Flag fileFlag(bool required) {
           .required = required};
 }
 
-Manifests readManifests(const Arguments& arguments, bool printWarnings) {
-  Manifests manifests;
+void readManifestsInto(Manifests& manifests, const Arguments& arguments, bool printWarnings) {
   for (const std::string& given : arguments.all("--file")) {
     for (const std::string& path : filesAt(given)) manifests.read(readInput(path), inputName(path));
   }
-  if (!printWarnings) return manifests;
+  if (!printWarnings) return;
   for (const std::string& warning : manifests.warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+Manifests readManifests(const Arguments& arguments, bool printWarnings) {
+  Manifests manifests;
+  readManifestsInto(manifests, arguments, printWarnings);
   return manifests;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cli/plan_tables.h"
+#include "cli/query_networks.h"
 #include "model/document.h"
 #include "placement/pareto.h"
 
@@ -13,9 +14,7 @@ constexpr Seconds kParetoBudget{2};
 
 void rejectUselessFlags(const Arguments& arguments, Strategy strategy) {
   const auto reject = [&](std::initializer_list<const char*> flags, const std::string& cause) {
-    for (const char* flag : flags) {
-      if (arguments.has(flag)) arguments[flag].fail(cause);
-    }
+    rejectFlags(arguments, flags, cause);
   };
   if (strategy != Strategy::Optimize) reject({"--pareto", "--move-cost", "--max-moves"}, "needs --strategy optimize");
   if (arguments.has("--pareto")) reject({"--from", "--explain"}, "cannot be combined with --pareto");
@@ -69,8 +68,10 @@ int showFront(const PlanningInput& input, const SearchOptions& options, Format f
 
 int run(const Arguments& arguments) {
   const Format format = outputFormat(arguments);
+  PlanningFiles files(arguments);
+  if (files.network) return planNetwork(arguments, std::move(*files.network));
   SearchOptions options = planOptions(arguments);
-  PlanningInput input = readPlanningInput(arguments);
+  PlanningInput input = readPlanningInput(arguments, std::move(files.manifests));
   const bool replans = arguments.has("--from") || arguments.has("--without");
   const Fleet fleetBefore = replans ? input.fleet : Fleet{};
   for (const Value name : arguments.all("--without")) takeDown(Field(name, "", "--without"), input.fleet);
@@ -116,13 +117,18 @@ std::vector<Flag> ownFlags() {
 }  // namespace
 
 Command planCommand() {
-  Command command{.name = "plan", .summary = "Place jobs on a fleet once, from files", .run = run};
+  Command command{
+      .name = "plan", .summary = "Place jobs on a fleet, or cut a query network, once, from files", .run = run};
   command.notes =
       "optimize finds the fewest watts within each job's maxLatencyMs. A job without one is held to the latency that\n"
       "powerstorm gives it. That derived bound is the only way in which weights (and --throughput) reach optimize.\n"
       "If a bound cannot be met, the plan with the least latency found is printed, and the exit status is 3.\n\n"
-      "Example: wattshed plan -f examples/paper-2a.yaml --explain";
-  command.with(planningInputFlags()).with({strategyFlag()}).with(searchFlags());
+      "For a QueryNetwork, the strategies are server-ops, data-min-cut, power-min-cut, bose and optimize. --explain "
+      "adds\n"
+      "each stream's figures, and every step of bose.\n\n"
+      "Examples: wattshed plan -f examples/paper-2a.yaml --explain\n"
+      "          wattshed plan -f examples/broadcast/stock-trader.yaml --strategy bose --explain";
+  command.with(planningInputFlags()).with({organizationFlag(), strategyFlag()}).with(searchFlags());
   for (Flag& flag : command.flags) {
     if (flag.names != "--budget") continue;
     flag.help += fmt::format(" (default {}; {} with --pareto)", std::exchange(flag.defaultValue, ""),

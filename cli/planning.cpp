@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "broadcast/network_manifest.h"
 #include "cli/cores.h"
 #include "cli/files.h"
 #include "placement/plan.h"
@@ -26,14 +27,30 @@ std::vector<Flag> searchFlags() {
 }
 
 SearchOptions searchOptions(const Arguments& arguments) {
-  SearchOptions options;
+  SearchOptions options = searchEffort(arguments);
   if (const auto strategy = arguments.find("--strategy")) options.strategy = readStrategy(*strategy);
+  return options;
+}
+
+SearchOptions searchEffort(const Arguments& arguments) {
+  SearchOptions options;
   if (const auto budget = arguments.find("--budget")) options.budget = budget->duration();
   if (const auto seed = arguments.find("--seed")) options.seed = static_cast<std::uint64_t>(seed->integer());
   if (const auto threads = arguments.find("--threads")) options.threads = static_cast<int>(threads->integer(0, 256));
   if (options.threads == 0) options.threads = std::min(grantedCores(), kMostDefaultThreads);
   if (const auto work = arguments.find("--work-limit")) options.workLimit = static_cast<std::uint64_t>(work->integer());
   return options;
+}
+
+void rejectFlags(const Arguments& arguments, std::initializer_list<const char*> flags, const std::string& cause) {
+  for (const char* flag : flags) {
+    if (arguments.has(flag)) arguments[flag].fail(cause);
+  }
+}
+
+PlanningFiles::PlanningFiles(const Arguments& arguments) {
+  broadcast::acceptNetwork(manifests, network);
+  readManifestsInto(manifests, arguments);
 }
 
 std::vector<Flag> planningInputFlags() {
@@ -46,8 +63,12 @@ std::vector<Flag> planningInputFlags() {
       {"--weights", "R,N,P", "Resource, network and power weights for every job, in place of its own"}};
 }
 
-PlanningInput readPlanningInput(const Arguments& arguments) {
-  Manifests manifests = readManifests(arguments);
+Flag organizationFlag() {
+  return {"--organization", "NAME", "For a QueryNetwork: a sorted or an indexed broadcast, in place of its own"};
+}
+
+PlanningInput readPlanningInput(const Arguments& arguments, Manifests manifests) {
+  rejectFlags(arguments, {"--organization"}, "is only for a QueryNetwork");
   manifests.requireComplete();
   PlanningInput input{std::move(*manifests.fleet), freshRequests(manifests.jobs)};
   for (const Value setting : arguments.all("--throughput")) {

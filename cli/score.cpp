@@ -25,7 +25,7 @@ std::optional<double> latencyOf(const JobVerdict& verdict) {
 
 int runScore(const Arguments& arguments) {
   const Format format = outputFormat(arguments);
-  PlanningInput input = readPlanningInput(arguments);
+  PlanningInput input = readPlanningInput(arguments, readManifests(arguments));
   const std::string path = arguments.text("--plan");
   const Value document = parseDocument(readInput(path), inputName(path));
   for (const std::string& warning : applyPreviousPlan(Field(document, inputName(path)), input.requests)) {

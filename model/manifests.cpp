@@ -10,6 +10,11 @@
 #include "model/text.h"
 
 namespace wattshed {
+namespace {
+
+constexpr auto kQueryNetwork = "a QueryNetwork";
+
+}  // namespace
 
 void Manifests::read(std::string_view bytes, const std::string& file) {
   const std::vector<Value> documents = parseDocuments(bytes, file);
@@ -36,9 +41,16 @@ void Manifests::add(const Field& manifest) {
     for (const Field& op : manifest["spec"]["operators"].items()) {
       if (const auto origin = op.find("origin")) origins_.emplace(origin->name(), origin->location());
     }
+  } else if (kind == "QueryNetwork") {
+    if (!takeQueryNetwork) manifest["kind"].fail("a QueryNetwork is only for `plan`, `compare` and POST /v1/plans");
+    remember(kQueryNetwork, manifest["kind"].location());
+    takeQueryNetwork(manifest);
   } else {
-    const std::string hint = suggestion(kind, {"Fleet", "StreamJob", "List"});
+    const std::string hint = suggestion(kind, {"Fleet", "StreamJob", "QueryNetwork", "List"});
     manifest["kind"].fail("unknown kind " + inQuotes(kind) + (hint.empty() ? "; expected Fleet or StreamJob" : hint));
+  }
+  if (declarations_.size() > 1 && declarations_.contains(kQueryNetwork)) {
+    manifest["kind"].fail("a QueryNetwork is planned on its own, without a Fleet or StreamJobs");
   }
 }
 

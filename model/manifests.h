@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ class Manifests {
   std::optional<Fleet> fleet;
   std::vector<StreamJob> jobs;
   std::vector<std::string> warnings;
+  /// Takes the one QueryNetwork, which is read elsewhere and stands alone. Without a taker that kind is refused.
+  std::function<void(const Field&)> takeQueryNetwork;
 
  private:
   void add(const Field& manifest);

@@ -15,6 +15,7 @@ function(wattshed_test folder)
 endfunction()
 
 include(GoogleTest)
-foreach(folder model importers placement net kube collectors agent estimate store controller api cluster emulator)
+foreach(folder model importers placement broadcast net kube collectors agent estimate store controller api cluster
+    emulator)
   add_subdirectory(${folder})
 endforeach()

@@ -105,6 +105,10 @@ def exercise_plans(api):
     for strategy in ("round-robin", "r-storm", "powerstorm", "optimize"):
         plan = api.call("postPlan", 200, body=manifest_list(*documents_in(PAPER_2A)), query=f"strategy={strategy}")
         assert plan.json()["strategy"] == strategy
+    network, = documents_in(PAPER_2A.parent / "broadcast" / "stock-trader.yaml")
+    for strategy in ("server-ops", "data-min-cut", "power-min-cut", "bose", "optimize"):
+        plan = api.call("postPlan", 200, body=network, query=f"strategy={strategy}&explain=true&organization=indexed")
+        assert (plan.json()["strategy"], "trace" in plan.json()) == (strategy, strategy == "bose")
     api.call("postPlan", 400, body=manifest_list(job()))
     assert api.call("postPlan", 422, body=manifest_list(fleet(FRUGAL), job(cpu=100))).json()["plan"]["unplaced"]
 
