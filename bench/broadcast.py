@@ -2,21 +2,28 @@
 from __future__ import annotations
 
 import argparse
+import json
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from statistics import mean
-
-from runs import run_plan
+from typing import Any
 
 STRATEGIES = ("server-ops", "data-min-cut", "power-min-cut", "bose", "optimize")
+
+
+def timed_plan(program: Path, case: Path, *flags: str) -> dict[str, Any]:
+    """With the `seconds` of the whole process: reading, cutting and printing."""
+    started = time.perf_counter()
+    printed = subprocess.run([program, "plan", "-f", case, "-o", "json", *flags], capture_output=True, check=True)
+    return {"seconds": time.perf_counter() - started, **json.loads(printed.stdout)}
 
 
 def print_rows(program: Path, cases: list[Path], organization: str) -> None:
     baseline: list[float] = []
     for strategy in STRATEGIES:
-        runs = [run_plan(program, case, "--strategy", strategy, "--organization", organization) for case in cases]
-        plans = [run.plan for run in runs if run.plan]
+        plans = [timed_plan(program, case, "--strategy", strategy, "--organization", organization) for case in cases]
         joules = [plan["joules"] for plan in plans]
         baseline = baseline or joules
         change = mean(ours / theirs - 1 for ours, theirs in zip(joules, baseline, strict=True))
@@ -25,7 +32,7 @@ def print_rows(program: Path, cases: list[Path], organization: str) -> None:
               f"| {mean(plan['broadcastBytes'] for plan in plans) / 1e6:.2f} "
               f"| {mean(plan['meanResponseSeconds'] for plan in plans) * 1000:.0f} "
               f"| {mean(plan['worstResponseSeconds'] for plan in plans) * 1000:.0f} "
-              f"| {sum('flags' in plan for plan in plans)} | {max(run.seconds for run in runs):.2f} |")
+              f"| {sum('flags' in plan for plan in plans)} | {max(plan['seconds'] for plan in plans):.2f} |")
 
 
 def main() -> None:

@@ -13,6 +13,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double kMostCutsToTry = 1e9;
+/// Annealing takes only a part of the time in which every cut could be tried.
+constexpr double kCutsPerAnnealingTrial = 32;
 constexpr std::uint64_t kTrialsPerLookAtClock = 32;
 constexpr std::size_t kFirstTrialsPerOperator = 4;
 /// Rounds double in length, so this many without gain took sixty times as long as the last that had one.
@@ -43,12 +45,14 @@ class Search {
 
     std::size_t trials = kFirstTrialsPerOperator * operators_.size();
     anneal(trials, 0);
-    for (int idle = 0; idle < kMostIdleRounds && !spent_; trials *= 2) {
+    const double cuts = allCuts();
+    const auto cheaperThanTryingAll = [&] { return static_cast<double>(trials) * kCutsPerAnnealingTrial < cuts; };
+    for (int idle = 0; idle < kMostIdleRounds && !spent_ && cheaperThanTryingAll(); trials *= 2) {
       const double before = bestJoules_;
       anneal(2 * trials, kHottest);
       idle = bestJoules_ < before ? 0 : idle + 1;
     }
-    if (spent_ || allCuts() > kMostCutsToTry) return {best_, false};
+    if (spent_ || cuts > kMostCutsToTry) return {best_, false};
     running_.moveTo(tree_.atSources());
     tryAllFrom(0, 0);
     return {best_, !spent_};

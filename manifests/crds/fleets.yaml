@@ -86,6 +86,29 @@ spec:
                         properties: {cpu: *amount, memory: *amount}
                       power: *power
                       cordoned: {description: "It keeps its tasks, and takes no others.", type: boolean}
+                      model: {<<: *name, description: Nodes of one model share what a meter teaches.}
+                      battery:
+                        type: object
+                        properties:
+                          wattHours: {description: Where no reading tells it., type: number, minimum: 0}
+                          reserve: {description: The share that is not for tasks; 0.2 unless given., type: number, minimum: 0, maximum: 1}
+                objective: {description: What optimize minimises., type: string, enum: [watts, carbon]}
+                gramsPerKWh: &intensity {description: The carbon intensity of the grid., type: number, minimum: 0, maximum: 5000}
+                zones:
+                  description: Where each zone's power comes from, and how agents reach it.
+                  type: array
+                  maxItems: 1000
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: *name
+                      gramsPerKWh: *intensity
+                      grid: {<<: *name, description: What series of carbon intensity call its grid.}
+                      solarWatts: {description: Its nodes draw this much before any from the grid., type: number, minimum: 0}
+                      address: {<<: *name, description: "host:port of something there that takes TCP connections."}
                 links:
                   description: One-way latencies between nodes or zones.
                   type: array

@@ -77,7 +77,7 @@ def test_a_bad_network_gets_its_cause(controller, old, new, cause):
     (["plan", "-f", TRADER, "--strategy", "powerstorm"], "not one of server-ops"),
     (["plan", "-f", TRADER, "--pareto"], "not for a QueryNetwork"),
     (["plan", "-f", ROOT / "examples" / "paper-1.yaml", "--organization", "sorted"], "only for a QueryNetwork"),
-    (["simulate", "-f", TRADER], "only for `plan`"),
+    (["emulate", "-f", TRADER], "only for `plan`"),
     (["generate", "--queries", 0], "--queries: must be at least 1"),
 ])
 def test_what_does_not_apply_is_refused(arguments, cause):
