@@ -17,6 +17,8 @@ constexpr int kMaxPlansAtOnce = 2;
 constexpr Seconds kMaxBudget{10};
 // A trace grows faster than its network.
 constexpr std::size_t kMostOperatorsToExplain = 1000;
+// BOSe* runs to its end whatever the budget, in a time that grows with this product.
+constexpr std::size_t kMostOperatorsTimesClients = 20'000'000;
 
 class PlanSlot {
  public:
@@ -65,6 +67,10 @@ Value planNetwork(const Call& call, broadcast::QueryNetwork network) {
     if (options.explain && network.operators.size() > kMostOperatorsToExplain) {
       explain->fail(fmt::format("is for up to {} operators; use `wattshed plan --explain`", kMostOperatorsToExplain));
     }
+  }
+  if (network.operators.size() * network.clients.size() > kMostOperatorsTimesClients) {
+    throw InputError({kBodyName}, fmt::format("operators times clients can be at most {} here; use `wattshed plan`",
+                                              kMostOperatorsTimesClients));
   }
   const broadcast::VertexTree tree(std::move(network));
   return writePlan(tree, makePlan(tree, options));

@@ -7,17 +7,21 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import random
 import statistics
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from simulated_days import simulate
 
 Document = dict[str, Any]
+Setting = tuple[str, str, float]
 MODELS, NODES_OF_A_MODEL = 4, 2
-LOADS: dict[str, Document] = {"steady": {"share": 1}, "daily swing": {"sine": {"low": 0.2, "high": 1, "period": "24h"}}}
+LOADS: dict[str, Document] = {"steady": {"share": 1}, "swinging": {"sine": {"low": 0.2, "high": 1, "period": "8h"}}}
 
 
 def drawn_curves(draw: random.Random) -> list[Document]:
@@ -48,34 +52,37 @@ def trial(curves: list[Document], draw: random.Random, load: Document, error: fl
     case = {"apiVersion": "v1", "kind": "List", "items": [
         manifest("Fleet", {"nodes": nodes}), manifest("StreamJob", {"maxLatencyMs": 100, "operators": operators})]}
     # Noise is uniform: this much has a standard deviation of 3%. Only one node of each model has a meter.
-    scenario = {"duration": "36h", "noise": 0.052, "peakFill": draw.uniform(0.25, 0.6), "load": load,
+    scenario = {"duration": "12h", "noise": 0.052, "peakFill": draw.uniform(0.25, 0.6), "load": load,
                 "truePower": {model["name"]: {"watts": model["watts"]} for model in models},
                 "unmetered": [node["name"] for index, node in enumerate(nodes) if index % NODES_OF_A_MODEL > 0]}
     return case, manifest("Scenario", scenario)
 
 
-def row(program: Path, curves: list[Document], load: str, metered: str, fleets: int) -> list[str]:
-    errors, gaps, blind_gaps = [], [], []
+def outcome(program: Path, curves: list[Document], setting: Setting, seed: int) -> tuple[float | None, float]:
+    """The curves' error, and the share by which the last hour's watts exceed those planned on the true curves."""
+    load, meters, least_gain = setting
+    case, scenario = trial(curves, random.Random(seed), LOADS[load], 1.5)
+    if meters != "one a model":
+        nodes = case["items"][0]["spec"]["nodes"]
+        scenario["spec"]["unmetered"] = [node["name"] for node in nodes if meters == "none"]
     with tempfile.TemporaryDirectory() as folder:
-        case_file, scenario_file = Path(folder, "case.json"), Path(folder, "scenario.json")
-        for seed in range(fleets):
-            case, scenario = trial(curves, random.Random(seed), LOADS[load], 1.5)
-            case_file.write_text(json.dumps(case))
-            everyone = [node["name"] for node in case["items"][0]["spec"]["nodes"]]
-            results = []
-            for unmetered in ([] if metered == "all" else scenario["spec"]["unmetered"], everyone):
-                scenario_file.write_text(json.dumps({**scenario, "spec": {**scenario["spec"], "unmetered": unmetered}}))
-                results.append(simulate(program, case_file, scenario_file, seed, "--policy", "wattshed"))
-            errors.append(results[0]["wattshed"]["curveError"])
-            gap, blind = (each["wattshed"]["finalWatts"] / each["clairvoyant"]["finalWatts"] - 1 for each in results)
-            gaps.append(gap)
-            blind_gaps.append(blind)
+        files = [Path(folder, name) for name in ("case", "scenario", "config")]
+        for file, document in zip(files, (case, scenario, {"control": {"minGain": least_gain}}), strict=True):
+            file.write_text(json.dumps(document))
+        results = simulate(program, files[0], files[1], seed, "--policy", "wattshed", "--config", str(files[2]))
+    ours = results["wattshed"]
+    return ours.get("curveError"), ours["finalWatts"] / results["clairvoyant"]["finalWatts"] - 1
+
+
+def row(program: Path, curves: list[Document], setting: Setting, fleets: int) -> list[str]:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(partial(outcome, program, curves, setting), range(fleets)))
+    errors, gaps = [error for error, _ in outcomes if error is not None], [gap for _, gap in outcomes]
 
     def shown(values: list[float]) -> str:
-        return f"{statistics.mean(values):.1%}, {max(values):.1%}"
+        return f"{statistics.mean(values):.1%}, {max(values):.1%}" if values else ""
 
-    return [load, metered, shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}",
-            shown(blind_gaps)]
+    return [*map(str, setting), shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}"]
 
 
 def main() -> None:
@@ -86,11 +93,12 @@ def main() -> None:
     arguments = parser.parse_args()
     curves = json.loads(arguments.curves.read_text()) if arguments.curves else drawn_curves(random.Random(0))
     print(f"Emulated; mean and worst of {arguments.fleets} fleets.\n")
-    print("| Load | Meters | Curve error | Watts over the best | Within 2% | Over the best, with no meter |")
+    print("| Load | Meters | `minGain` | Curve error | Watts over the true curves' plan | Within 2% |")
     print("|---" * 6 + "|")
     for load in LOADS:
-        for metered in ("all", "one a model"):
-            print("| " + " | ".join(row(arguments.program, curves, load, metered, arguments.fleets)) + " |", flush=True)
+        for meters, least_gain in (("none", 0.1), ("one a model", 0.1), ("all", 0.1), ("all", 0.01)):
+            cells = row(arguments.program, curves, (load, meters, least_gain), arguments.fleets)
+            print("| " + " | ".join(cells) + " |", flush=True)
 
 
 if __name__ == "__main__":

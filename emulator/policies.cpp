@@ -92,6 +92,9 @@ class Wattshed final : public Policy {
   void act(World& world, Seconds time) override {
     const Now now = Now{Instant(Seconds(1)), kStartUnixSeconds} + time;
     controller_.observe(world.read(now.at));
+    stepsAtLoad_.resize(world.nodes.size());
+    for (std::size_t i = 0; i < world.nodes.size(); ++i)
+      ++stepsAtLoad_[i][std::lround(100 * world.nodes[i].utilization)];
     const auto before = controller_.registry().catalog();
     for (std::size_t i = 0; i < world.jobs.size(); ++i) {
       // Like an adapter, it tells what runs once the restart is over.
@@ -114,15 +117,15 @@ class Wattshed final : public Policy {
   }
 
   std::optional<double> curveError(const World& world) const override {
-    constexpr int kPoints = 100;
     const auto view = controller_.view();
     std::optional<double> worst;
     for (std::size_t i = 0; i < world.nodes.size(); ++i) {
       const Node& believed = view->snapshot.fleet->nodes[i];
       const PowerCurve& truth = world.nodes[i].truth.power;
-      const auto& fit = view->snapshot.insight(believed.name).curve.fit;
-      for (int point = 0; fit && point <= kPoints; ++point) {
-        const double at = std::lerp(fit->from, fit->to, static_cast<double>(point) / kPoints);
+      if (!view->snapshot.insight(believed.name).curve.fit) continue;
+      for (const auto& [percent, steps] : stepsAtLoad_.at(i)) {
+        if (steps < kStepsToCount) continue;
+        const double at = static_cast<double>(percent) / 100;
         worst = std::max(worst.value_or(0), std::abs(believed.power.at(at) - truth.at(at)) / truth.peak());
       }
     }
@@ -130,7 +133,11 @@ class Wattshed final : public Policy {
   }
 
  private:
+  static constexpr int kStepsToCount = 10;
+
   const PolicyContext& context_;
+  /// By node, and by its true utilization in percent.
+  std::vector<std::map<long, int>> stepsAtLoad_;
   std::unique_ptr<Store> store_ = openMemoryStore();
   Controller controller_;
 };

@@ -35,7 +35,8 @@ class Policy {
   virtual ~Policy() = default;
   /// Before each step: may reassign jobs.
   virtual void act(World& world, Seconds time) = 0;
-  /// How far the curves that it has fitted are from the true ones, over the range seen: the greatest share of a peak.
+  /// How far the curves that it has fitted are from the true ones, as the greatest share of a peak, at the loads
+  /// that each node has had.
   virtual std::optional<double> curveError(const World& /*world*/) const { return std::nullopt; }
 };
 

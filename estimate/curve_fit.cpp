@@ -20,6 +20,8 @@ constexpr double kMostPull = 2;
 /// So many outliers in a row are no accident.
 constexpr int kChangeAfter = 8;
 constexpr double kSettledWeight = 20;
+/// Between levels that are further apart than this, a bin has not been seen.
+constexpr double kGap = 0.1;
 
 }  // namespace
 
@@ -112,7 +114,15 @@ std::vector<double> CurveFit::curve(const PowerCurve& fallback) const {
   for (std::size_t i = 0; i <= kSegments; ++i) {
     const double utilization = static_cast<double>(i) / kSegments;
     const double nearest = std::clamp(utilization, known.front().utilization, known.back().utilization);
-    const double there = interpolate(known, nearest);
+    const auto next = std::ranges::upper_bound(known, nearest, {}, &Level::utilization);
+    double there = interpolate(known, nearest);
+    if (next != known.end() && next->utilization - std::prev(next)->utilization > kGap) {
+      const Level& last = *std::prev(next);
+      const double low = fallback.at(last.utilization);
+      const double rise = fallback.at(next->utilization) - low;
+      if (rise > 0)
+        there = std::lerp(last.watts, next->watts, std::clamp((fallback.at(nearest) - low) / rise, 0.0, 1.0));
+    }
     const double scale = fallback.at(nearest) > 0 ? fallback.at(utilization) / fallback.at(nearest) : 1;
     const double watts = there * (utilization < nearest ? std::min(scale, 1.0) : scale);
     points.push_back(points.empty() ? watts : std::max(watts, points.back()));

@@ -32,7 +32,7 @@ class CurveFit {
   /// Whether it is trusted, and has seen more than one level of load.
   bool hasShape() const { return trusted() && levels().size() > 1; }
 
-  /// Outside the range seen it is `fallback`, scaled to meet the fit. Precondition of both: not empty.
+  /// Where no load was seen it is `fallback`, scaled to meet the fit. Precondition of both: not empty.
   std::vector<double> curve(const PowerCurve& fallback) const;
   Summary summary() const;
 

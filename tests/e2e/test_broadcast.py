@@ -91,3 +91,5 @@ def test_the_api_gives_the_plan_that_the_command_gives(controller):
     large = wattshed("generate", "--queries", 600).stdout
     assert controller.send("POST", "/v1/plans?strategy=bose&explain=true", large).status == 400
     assert controller.send("POST", "/v1/plans?strategy=bose", large).status == 200
+    huge = wattshed("generate", "--queries", 2000, "--clients", 5000, "-o", "json").stdout
+    assert "operators times clients" in controller.send("POST", "/v1/plans", huge).json()["detail"]

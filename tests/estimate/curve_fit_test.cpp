@@ -69,6 +69,15 @@ TEST(CurveFit, OutsideTheRangeSeenItHasTheDeclaredShape) {
   EXPECT_DOUBLE_EQ(curve.at(1), 400);
 }
 
+TEST(CurveFit, BetweenTheLoadsSeenItHasTheDeclaredShape) {
+  CurveFit fit;
+  for (int round = 0; round < 20; ++round) {
+    fit.add(0, 100);
+    fit.add(1, 300);
+  }
+  EXPECT_DOUBLE_EQ(PowerCurve{fit.curve({{10, 19, 20}})}.at(0.5), 280);
+}
+
 TEST(CurveFit, StartsAgainWhenTheMachineChanges) {
   CurveFit fit;
   feed(fit, 0, 1);
