@@ -123,8 +123,9 @@ class Wattshed final : public Policy {
       const Node& believed = view->snapshot.fleet->nodes[i];
       const PowerCurve& truth = world.nodes[i].truth.power;
       if (!view->snapshot.insight(believed.name).curve.fit) continue;
+      if (context_.scenario.truth.unmetered.contains(believed.name)) continue;
       for (const auto& [percent, steps] : stepsAtLoad_.at(i)) {
-        if (steps < kStepsToCount) continue;
+        if (steps * context_.scenario.step < kSeenAfter) continue;
         const double at = static_cast<double>(percent) / 100;
         worst = std::max(worst.value_or(0), std::abs(believed.power.at(at) - truth.at(at)) / truth.peak());
       }
@@ -133,7 +134,7 @@ class Wattshed final : public Policy {
   }
 
  private:
-  static constexpr int kStepsToCount = 10;
+  static constexpr Seconds kSeenAfter{600};
 
   const PolicyContext& context_;
   /// By node, and by its true utilization in percent.

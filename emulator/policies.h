@@ -36,7 +36,7 @@ class Policy {
   /// Before each step: may reassign jobs.
   virtual void act(World& world, Seconds time) = 0;
   /// How far the curves that it has fitted are from the true ones, as the greatest share of a peak, at the loads
-  /// that each node has had.
+  /// that each metered node has had for ten minutes.
   virtual std::optional<double> curveError(const World& /*world*/) const { return std::nullopt; }
 };
 
