@@ -4,7 +4,7 @@ ARG BASE=debian:12-slim
 FROM ${BASE} AS build
 WORKDIR /source
 COPY scripts/install-packages.sh scripts/
-COPY scripts/packages/build.txt scripts/packages/
+COPY scripts/packages/build.txt scripts/packages/node.txt scripts/packages/
 RUN scripts/install-packages.sh build
 COPY . .
 # Each job takes up to 1 GB.

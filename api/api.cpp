@@ -31,11 +31,15 @@ void requireKnownParameters(const Route& route, const Request& request) {
 }  // namespace
 
 Api::Api(Controller& controller, Access access, std::function<void(Seconds)> wake)
-    : access_(std::move(access)), backend_{controller, metrics_, std::move(wake)} {
-  for (const auto group : {jobRoutes, fleetRoutes, planRoutes, statusRoutes}) {
+    : access_(std::move(access)), backend_{controller, metrics_, history_, std::move(wake)} {
+  for (const auto group : {jobRoutes, fleetRoutes, planRoutes, whatIfRoutes, statusRoutes, consoleRoutes}) {
     std::ranges::move(group(), std::back_inserter(routes_));
   }
-  controller.onRound = [this](const RoundSummary& round) { metrics_.count(round, *backend_.controller.view()); };
+  controller.onRound = [this](const RoundSummary& round) {
+    const auto view = backend_.controller.view();
+    metrics_.count(round, *view);
+    history_.add(*view);
+  };
 }
 
 const Route* Api::find(const Request& request, std::string& name) const {

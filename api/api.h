@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/access.h"
+#include "api/history.h"
 #include "api/metrics.h"
 #include "api/route.h"
 #include "net/server.h"
@@ -26,6 +27,7 @@ class Api final : public Service {
 
   Access access_;
   Metrics metrics_;
+  History history_;
   Backend backend_;
   std::vector<Route> routes_;
 };

@@ -192,7 +192,7 @@ paths:
         - {name: throughput, in: query, description: "Sink throughput seen, as N or JOB=N.", schema: *text}
         - {name: weights, in: query, description: "RESOURCE,NETWORK,POWER for every job.", schema: *text}
         - {name: organization, in: query, description: In place of a QueryNetwork's own., schema: &organization {enum: [sorted, indexed]}}
-        - {name: explain, in: query, description: "For a QueryNetwork of up to 1,000 operators: adds `streams`, and bose's `trace`.", schema: {type: boolean}}
+        - {name: explain, in: query, description: "For a QueryNetwork of up to 1,000 operators: adds `network`, `streams`, and bose's `trace`.", schema: {type: boolean}}
       requestBody:
         required: true
         content:
@@ -211,6 +211,52 @@ paths:
         "400": *problem
         "422": *problem
         "429": *problem
+        default: *problem
+  /v1/what-ifs:
+    post:
+      summary: Plan the present fleet and jobs from scratch, with changes, storing nothing
+      description: >-
+        It uses the learned curves, latencies and demand, without headroom. A read-only token is enough. Jobs that do
+        not fit are listed under `unplaced`.
+      operationId: postWhatIf
+      parameters:
+        - {name: strategy, in: query, schema: *strategy}
+        - {name: budget, in: query, description: At most 10s., schema: {type: string, default: 100ms}}
+        - {name: seed, in: query, schema: *count}
+        - {name: pareto, in: query, description: "The watts at each latency, in place of one plan, if every job fits.", schema: {type: boolean}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Changes"}}}}
+      responses:
+        "200":
+          description: The plan, or the front
+          content: {application/json: {schema: {oneOf: [{$ref: "#/components/schemas/Plan"}, {$ref: "#/components/schemas/Front"}]}}}
+        "400": *problem
+        "429": *problem
+        default: *problem
+  /v1/workloads:
+    get:
+      summary: A made-up QueryNetwork, as `wattshed generate` prints it
+      operationId: getWorkload
+      parameters:
+        - {name: queries, in: query, schema: &few {type: integer, minimum: 1, maximum: 1000}}
+        - {name: clients, in: query, schema: *few}
+        - {name: sources, in: query, schema: *few}
+        - {name: seed, in: query, schema: *count}
+      responses:
+        "200": {description: The network, content: {application/json: {schema: {$ref: "#/components/schemas/QueryNetwork"}}}}
+        "400": *problem
+        default: *problem
+  /v1/history:
+    get:
+      summary: Watts over the last 720 rounds that were a second or more apart, oldest first
+      description: Kept in the leader's memory.
+      operationId: listHistory
+      parameters:
+        - {name: job, in: query, description: Adds this job's throughput., schema: *text}
+        - *namespace
+      responses:
+        "200":
+          description: The points
+          content: {application/json: {schema: {type: object, required: [items], properties: {items: {type: array, items: {$ref: "#/components/schemas/HistoryPoint"}}}}}}
         default: *problem
   /v1/decisions:
     get:
@@ -260,6 +306,15 @@ paths:
       operationId: getMetrics
       responses:
         "200": {description: Exposition text, content: {text/plain: {schema: *text}}}
+        default: *problem
+  /:
+    get:
+      summary: The console
+      operationId: getConsole
+      security: []
+      responses:
+        "200": {description: The page, content: {text/html: {schema: *text}}}
+        "304": {description: It has the ETag of If-None-Match}
         default: *problem
   /healthz:
     get:
@@ -405,7 +460,7 @@ components:
             maxWorkerHeap: *quantity
             minThroughput: *amount
             maxLatencyMs: *amount
-            weights: {<<: *closed, properties: {resource: *amount, network: *amount, power: *amount}}
+            weights: &weights {<<: *closed, properties: {resource: *amount, network: *amount, power: *amount}}
             control: {$ref: "#/components/schemas/ControlPolicy"}
             operators:
               type: array
@@ -556,7 +611,7 @@ components:
         objective: *objective
         gramsPerHour: {<<: *amount, description: "Modelled CO2e, if every node's carbon intensity is known."}
         warnings: *texts
-        placements:
+        placements: &placements
           type: array
           items:
             type: object
@@ -568,6 +623,35 @@ components:
         nodes:
           type: array
           items: {type: object, properties: {name: *text, tasks: *count, utilization: *amount, watts: *amount}}
+    Front:
+      type: object
+      required: [front]
+      properties:
+        strategy: *strategy
+        emptyWatts: *amount
+        front: {type: array, items: {type: object, properties: {latencyMs: *amount, watts: *amount, lowerBoundWatts: *amount, placements: *placements}}}
+    Changes:
+      <<: *closed
+      properties:
+        jobs:
+          type: array
+          items:
+            <<: *closed
+            required: [name]
+            properties: {name: *text, namespace: *text, weights: *weights, maxLatencyMs: {type: [number, "null"], minimum: 0, description: Null removes it.}}
+        nodes:
+          type: array
+          items: {<<: *closed, required: [name], properties: {name: *text, drained: *flag, cpu: *quantity, memory: *quantity, power: *power}}
+    HistoryPoint:
+      type: object
+      required: [unixSeconds, watts, modelledWatts, emptyWatts]
+      properties:
+        unixSeconds: *amount
+        watts: {<<: *amount, description: "Over all nodes: from a node's meter, or else from its curve."}
+        modelledWatts: *amount
+        emptyWatts: *amount
+        throughput: *amount
+        offeredLoad: *amount
     QueryNetwork:
       type: object
       required: [apiVersion, kind, metadata, spec]
@@ -621,7 +705,8 @@ components:
         flags: {<<: *texts, description: "`fitsCycle` and `slowClients` in words, if either is amiss."}
         warnings: *texts
         serverOperators: *texts
-        broadcast:
+        network: {$ref: "#/components/schemas/QueryNetwork"}
+        broadcast: &slots
           type: array
           items: {type: object, properties: {stream: *text, bytes: *amount, listeners: *count, startSeconds: *amount, endSeconds: *amount, queries: *texts}}
         clients:
@@ -635,7 +720,8 @@ components:
           items: {type: object, properties: {name: *text, tuples: *amount, bytes: *amount, cycles: *amount, clients: *count, cutJoules: *amount, resultJoules: *amount}}
         trace:
           type: array
-          items: {type: object, properties: {round: *count, operators: *texts, benefitJoules: *amount, costJoules: {type: number}, moved: *flag, joules: *amount}}
+          description: On up to 200 sources and operators, a step that moved has the `broadcast` after it.
+          items: {type: object, properties: {round: *count, operators: *texts, benefitJoules: *amount, costJoules: {type: number}, moved: *flag, joules: *amount, broadcast: *slots}}
     Decision:
       type: object
       required: [id, time, trigger, action, reason]

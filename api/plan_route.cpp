@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include "api/plan_slot.h"
 #include "api/replies.h"
-#include "api/route.h"
+#include "broadcast/generator.h"
 #include "broadcast/network_manifest.h"
 #include "broadcast/query_plan.h"
 #include "model/manifests.h"
@@ -12,39 +13,11 @@
 namespace wattshed {
 namespace {
 
-// What-ifs must leave the control loop its share of the machine.
-constexpr int kMaxPlansAtOnce = 2;
-constexpr Seconds kMaxBudget{10};
 // A trace grows faster than its network.
 constexpr std::size_t kMostOperatorsToExplain = 1000;
 // BOSe* runs to its end whatever the budget, in a time that grows with this product.
 constexpr std::size_t kMostOperatorsTimesClients = 20'000'000;
-
-class PlanSlot {
- public:
-  explicit PlanSlot(std::atomic<int>& running) : running_(running) {
-    if (++running_ <= kMaxPlansAtOnce) return;
-    --running_;
-    throw Refusal(429, "other plans are being made; try again");
-  }
-  ~PlanSlot() { --running_; }
-  PlanSlot(const PlanSlot&) = delete;
-  PlanSlot& operator=(const PlanSlot&) = delete;
-
- private:
-  std::atomic<int>& running_;
-};
-
-SearchOptions effortOf(const Call& call) {
-  SearchOptions options{.threads = 1};
-  Value holder;
-  if (const auto seed = call.parameter("seed", holder)) options.seed = static_cast<std::uint64_t>(seed->integer());
-  if (const auto budget = call.parameter("budget", holder)) {
-    options.budget = budget->duration();
-    if (options.budget > kMaxBudget) budget->fail("must be at most " + formatDuration(kMaxBudget));
-  }
-  return options;
-}
+constexpr std::int64_t kMostGenerated = 1000;
 
 void rejectParameters(const Call& call, std::initializer_list<const char*> keys, const std::string& cause) {
   Value holder;
@@ -77,7 +50,7 @@ Value planNetwork(const Call& call, broadcast::QueryNetwork network) {
 }
 
 Response planFleet(const Call& call, const Manifests& manifests) {
-  rejectParameters(call, {"organization", "explain"}, "is only for a QueryNetwork");
+  rejectParameters(call, {"organization", "explain"}, "is only for a QueryNetwork, and the body has none");
   SearchOptions options = effortOf(call);
   Value holder;
   if (const auto strategy = call.parameter("strategy", holder)) options.strategy = readStrategy(*strategy);
@@ -106,6 +79,18 @@ Response postPlan(const Call& call) {
   return jsonReply(document);
 }
 
+Response generateNetwork(const Call& call) {
+  broadcast::Workload workload;
+  Value holder;
+  for (const auto& [key, count] :
+       {std::pair("queries", &workload.queries), {"clients", &workload.clients}, {"sources", &workload.sources}}) {
+    if (const auto given = call.parameter(key, holder))
+      *count = static_cast<std::size_t>(given->integer(1, kMostGenerated));
+  }
+  if (const auto seed = call.parameter("seed", holder)) workload.seed = static_cast<std::uint64_t>(seed->integer());
+  return jsonReply(writeNetwork(broadcast::generateNetwork(workload)));
+}
+
 }  // namespace
 
 std::vector<Route> planRoutes() {
@@ -113,7 +98,8 @@ std::vector<Route> planRoutes() {
            "/v1/plans",
            Permission::Read,
            postPlan,
-           {"strategy", "budget", "seed", "throughput", "weights", "organization", "explain"}}};
+           {"strategy", "budget", "seed", "throughput", "weights", "organization", "explain"}},
+          {"GET", "/v1/workloads", Permission::Read, generateNetwork, {"queries", "clients", "sources", "seed"}}};
 }
 
 }  // namespace wattshed

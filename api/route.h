@@ -11,6 +11,7 @@
 
 namespace wattshed {
 
+class History;
 class Metrics;
 
 /// The least that a caller must have.
@@ -20,6 +21,7 @@ enum class Permission : std::uint8_t { None, Read, Write };
 struct Backend {
   Controller& controller;
   Metrics& metrics;
+  const History& history;
   /// Asks for a round of deciding, and waits up to this long for it to end.
   std::function<void(Seconds)> wake;
   std::atomic<int> plansRunning = 0;
@@ -51,9 +53,11 @@ struct Route {
   std::vector<std::string> parameters{};
 };
 
+std::vector<Route> consoleRoutes();
 std::vector<Route> fleetRoutes();
 std::vector<Route> jobRoutes();
 std::vector<Route> planRoutes();
 std::vector<Route> statusRoutes();
+std::vector<Route> whatIfRoutes();
 
 }  // namespace wattshed

@@ -1,3 +1,4 @@
+#include "api/history.h"
 #include "api/metrics.h"
 #include "api/node_documents.h"
 #include "api/replies.h"
@@ -91,6 +92,11 @@ Response listDecisions(const Call& call) {
       call.controller().decisions().latest(limit, job.empty() ? "" : jobId(call.request.parameter("namespace"), job)));
 }
 
+Response listHistory(const Call& call) {
+  return listReply(
+      call.backend.history.points(jobId(call.request.parameter("namespace"), call.request.parameter("job"))));
+}
+
 Response listProposals(const Call& call) {
   const auto view = call.controller().view();
   Value items = Value::list();
@@ -127,6 +133,7 @@ Response getOpenApi(const Call& /*call*/) {
 std::vector<Route> statusRoutes() {
   return {{"GET", "/v1/status", Permission::Read, getStatus},
           {"GET", "/v1/decisions", Permission::Read, listDecisions, {"limit", "job", "namespace"}},
+          {"GET", "/v1/history", Permission::Read, listHistory, {"job", "namespace"}},
           {"GET", "/v1/proposals", Permission::Read, listProposals},
           {"POST", "/v1/proposals/{name}/approve", Permission::Write, approve},
           {"GET", "/metrics", Permission::Read, getMetrics},

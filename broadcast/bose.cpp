@@ -7,8 +7,6 @@
 namespace wattshed::broadcast {
 namespace {
 
-// A round for each move takes time with the square of the size.
-constexpr std::size_t kMostStreamsForSingleMoves = 200;
 constexpr double kNoise = 1e-12;
 
 class Bose {

@@ -8,6 +8,9 @@
 
 namespace wattshed::broadcast {
 
+/// A round for each move takes time with the square of the size.
+constexpr std::size_t kMostStreamsForSingleMoves = 200;
+
 /// One segment, weighed against the cut of that moment.
 struct Step {
   std::size_t round = 0;

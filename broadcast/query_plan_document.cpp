@@ -2,23 +2,24 @@
 #include <set>
 
 #include "broadcast/min_cut.h"
+#include "broadcast/network_manifest.h"
 #include "broadcast/query_plan.h"
 
 namespace wattshed::broadcast {
 namespace {
 
-Value writeSlots(const VertexTree& tree, const QueryPlan& plan) {
+Value writeSlots(const VertexTree& tree, const Cut& cut, const Outcome& outcome) {
   std::vector<std::set<std::size_t>> queriesFed(tree.needed);
   for (const auto& queries : tree.queries) {
     for (const std::size_t query : queries) {
       std::size_t heard = query;
-      while (!plan.cut[heard]) heard = tree.streams[heard].input;
+      while (!cut[heard]) heard = tree.streams[heard].input;
       queriesFed[heard].insert(query);
     }
   }
   Value slots = Value::list();
-  double start = plan.outcome.indexBytes / tree.network.channel.bytesPerSecond;
-  for (const auto& [stream, listeners, end] : plan.outcome.slots) {
+  double start = outcome.indexBytes / tree.network.channel.bytesPerSecond;
+  for (const auto& [stream, listeners, end] : outcome.slots) {
     slots.push(Value::map({{"stream", tree.streams[stream].name},
                            {"bytes", tree.streams[stream].bytes},
                            {"listeners", listeners},
@@ -66,13 +67,19 @@ Value writeStreams(const VertexTree& tree) {
 
 Value writeTrace(const VertexTree& tree, const std::vector<Step>& trace) {
   Value steps = Value::list();
+  Cut cut = minimumCut(tree, dataLabels(tree));
   for (const Step& step : trace) {
-    steps.push(Value::map({{"round", step.round},
-                           {"operators", namesOf(tree, step.segment)},
-                           {"benefitJoules", step.benefitJoules},
-                           {"costJoules", step.costJoules},
-                           {"moved", step.moved},
-                           {"joules", step.joules}}));
+    Value out = Value::map({{"round", step.round},
+                            {"operators", namesOf(tree, step.segment)},
+                            {"benefitJoules", step.benefitJoules},
+                            {"costJoules", step.costJoules},
+                            {"moved", step.moved},
+                            {"joules", step.joules}});
+    if (step.moved && tree.needed <= kMostStreamsForSingleMoves) {
+      for (const std::size_t op : step.segment) cut[op] = true;
+      out.set("broadcast", writeSlots(tree, cut, outcomeOf(tree, cut)));
+    }
+    steps.push(std::move(out));
   }
   return steps;
 }
@@ -102,9 +109,10 @@ Value writeSummary(const VertexTree& tree, const QueryPlan& plan) {
 
 Value writePlan(const VertexTree& tree, const QueryPlan& plan) {
   Value document = writeSummary(tree, plan);
-  document.set("broadcast", writeSlots(tree, plan));
+  document.set("broadcast", writeSlots(tree, plan.cut, plan.outcome));
   document.set("clients", writeClients(tree, plan.outcome));
   if (!plan.options.explain) return document;
+  document.set("network", writeNetwork(tree.network));
   document.set("streams", writeStreams(tree));
   if (plan.options.strategy == Strategy::Bose) document.set("trace", writeTrace(tree, plan.trace));
   return document;

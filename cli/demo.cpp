@@ -206,7 +206,7 @@ int run(const Arguments& arguments) {
       "Wattshed on an EMULATED copy of the PowerStorm paper's testbed: four Raspberry Pis, four Jetsons and a server,\n"
       "running the Yahoo ads job. The controller is the real one, with its timers shortened; the machines, their "
       "watts\n"
-      "and their throughput are emulated. It serves {}.\n",
+      "and their throughput are emulated. Open {}/ to watch it in the console.\n",
       url);
   try {
     Story(testbed, server->url(), job, stop).tell();
@@ -214,7 +214,7 @@ int run(const Arguments& arguments) {
     return kExitOk;
   }
   fmt::print(
-      "\nStill serving, until you press Ctrl-C. In another terminal, try:\n"
+      "\nStill serving, until you press Ctrl-C. The console is at {0}/; in another terminal, try:\n"
       "  {3} explain {1} --server {0}\n"
       "  curl {0}/v1/jobs/{1}/placement\n"
       "  curl -d '{{\"load\": 2}}' {2}/control\n",

@@ -7,7 +7,7 @@ kubernetes:
 	@scripts/install-kubernetes.sh $(CURDIR)/build/kubernetes
 
 build/grafana-schema/node_modules: make/kubernetes.mk
-	@command -v npm >/dev/null || scripts/install-packages.sh node
+	@scripts/install-packages.sh node
 	@npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) @grafana/schema@13.2.3 typescript@5.9.3
 	@touch $@
 

@@ -132,6 +132,7 @@ void Server::start(Service& service) {
     request.body = std::move(editable(received).body);
     implementation_->reply(received, service.handle(request), out);
   };
+  http.Get("/", handle);
   // One pattern for each depth, since the library's regular expressions can overflow the stack.
   std::string pattern;
   for (int depth = 0; depth < kMaxPathSegments; ++depth) {

@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
 # Usage: install-packages.sh GROUP...   Installs those Debian packages of the groups that are missing.
-# A group is a file in packages/.
+# A group is a file in packages/; `build` brings `node` along, for the console.
 set -euo pipefail
 
+groups=("$@")
+[[ " $* " != *" build "* ]] || groups+=(node)
+
 wanted=()
-for group in "$@"; do
+for group in "${groups[@]}"; do
+  # Node.js often comes from elsewhere, and then conflicts with Debian's npm.
+  if [[ $group == node ]] && command -v npm >/dev/null; then continue; fi
   mapfile -t packages <"$(dirname "$0")/packages/$group.txt"
   wanted+=("${packages[@]}")
 done

@@ -83,6 +83,21 @@ TEST_F(Serving, APlacementIs404Then409Then200Then304) {
   EXPECT_THAT(send(request).body, HasSubstr("\"outdated\":true"));
 }
 
+TEST_F(Serving, HistoryIsBoundedAndKeepsAtMostOnePointASecond) {
+  placeJob();
+  History history;
+  View view = *controller.view();
+  for (std::size_t half = 0; half < 4 * History::kKept; ++half) {
+    view.now = Now{} + Seconds(static_cast<double>(half) / 2);
+    history.add(view);
+  }
+  const Value points = history.points("job");
+  ASSERT_EQ(points.children().size(), History::kKept);
+  EXPECT_EQ(points.children().front()["unixSeconds"].number(), History::kKept);
+  EXPECT_GT(points.children().front()["watts"].number(), points.children().front()["emptyWatts"].number());
+  EXPECT_TRUE(points.children().front()["throughput"].isNull());
+}
+
 TEST_F(Serving, BadInputNamesItsPlaceAndChangesNothing) {
   placeJob();
   const std::string before = toJson(get("/v1/jobs"));
@@ -156,8 +171,8 @@ TEST_F(Serving, EveryRouteButHealthNeedsATokenAndEveryWriteOneThatMayWrite) {
           .value_or(Response{})
           .status;
     };
-    const bool open = route.pattern == "/healthz" || route.pattern == "/readyz";
-    const bool reads = route.method == "GET" || route.pattern == "/v1/plans";
+    const bool open = route.pattern == "/healthz" || route.pattern == "/readyz" || route.pattern == "/";
+    const bool reads = route.method == "GET" || route.pattern == "/v1/plans" || route.pattern == "/v1/what-ifs";
     EXPECT_EQ(status(""), open ? 200 : 401) << route.pattern;
     EXPECT_EQ(status("Bearer writers"), open ? 200 : 401) << route.pattern;
     EXPECT_EQ(status("Bearer reader"), reads ? 200 : 403) << route.pattern;

@@ -46,7 +46,7 @@ def test_a_read_only_token_reads_and_plans_and_is_refused_every_write(guarded):
     reader = holding("read-one", guarded)
     paths = reader.get("/openapi.json")["paths"]
     writes = {(method.upper(), path) for path, item in paths.items() for method in ("put", "post", "delete")
-              if method in item and path != "/v1/plans"}
+              if method in item and path not in ("/v1/plans", "/v1/what-ifs")}
     assert len(writes) >= 8
     statuses = {(method, path): reader.send(method, path.replace("{name}", "ads"), {}).status
                 for method, path in writes}

@@ -12,7 +12,7 @@ from support.waiting import wait_until
 from support.web import Stub
 
 # These last only as long as a race does.
-FLEETING = {("getReadiness", 503), ("postPlan", 429)}
+FLEETING = {("getReadiness", 503), ("postPlan", 429), ("postWhatIf", 429)}
 READINGS = """\
 node_hwmon_power_watt{chip="plug"} 41
 node_memory_MemTotal_bytes 100
@@ -113,6 +113,22 @@ def exercise_plans(api):
     assert api.call("postPlan", 422, body=manifest_list(fleet(FRUGAL), job(cpu=100))).json()["plan"]["unplaced"]
 
 
+def exercise_console(api):
+    api.call("getConsole", 304, headers={"If-None-Match": api.call("getConsole", 200).headers["ETag"]})
+    assert api.call("listHistory", 200, query="job=ads").json()["items"]
+    assert len(api.call("getWorkload", 200, query="clients=3").json()["spec"]["clients"]) == 3
+    api.call("getWorkload", 400, query="queries=0")
+
+    changes = {"nodes": [{"name": "frugal", "drained": True}], "jobs": [{"name": "ads", "maxLatencyMs": None}]}
+    plan = api.call("postWhatIf", 200, body=changes).json()
+    assert [each["name"] for each in plan["nodes"] if each["tasks"]] == ["spare"]
+    assert api.call("postWhatIf", 200, body={}, query="pareto=true").json()["front"][-1]["watts"] < plan["watts"]
+    changes["nodes"].append({"name": "spare", "cpu": "1m"})
+    assert api.call("postWhatIf", 200, body=changes, query="pareto=true").json()["unplaced"]
+    for kind, bad in (("nodes", {"name": "nowhere"}), ("jobs", {"name": "no"}), ("nodes", {"name": "spare", "cpu": 0})):
+        api.call("postWhatIf", 400, body={kind: [bad]})
+
+
 def exercise_views(api):
     for operation in ("listNodes", "getPower", "listDecisions", "getStatus", "getMetrics", "getHealth",
                       "getReadiness", "getOpenApi"):
@@ -122,7 +138,8 @@ def exercise_views(api):
 
 
 def test_every_documented_response_is_given_as_documented(api):
-    for exercise in (exercise_fleet, exercise_jobs, exercise_proposals, exercise_plans, exercise_views):
+    for exercise in (exercise_fleet, exercise_jobs, exercise_proposals, exercise_plans, exercise_console,
+                     exercise_views):
         exercise(api)
     assert api.documented() - FLEETING - api.exercised == set()
 

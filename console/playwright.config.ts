@@ -1,0 +1,21 @@
+import { execSync } from "node:child_process";
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "tests",
+  outputDir: "../build/console-tests",
+  workers: 1,
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  forbidOnly: true,
+  reporter: "list",
+  use: {
+    viewport: { width: 1440, height: 1000 },
+    actionTimeout: 30_000,
+    screenshot: "on",
+    launchOptions: {
+      executablePath: process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim(),
+      args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+    },
+  },
+});

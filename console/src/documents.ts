@@ -1,0 +1,105 @@
+// What the console reads of the controller's documents. api/openapi.yaml has them in full.
+
+export interface Reading {
+  value: number;
+  ageSeconds: number;
+}
+
+export interface NodeStatus {
+  name: string;
+  state: string;
+  zone?: string;
+  cpu: number;
+  memoryBytes: number;
+  tasks: number;
+  utilization?: number;
+  watts?: number;
+  wattsSource?: string;
+  curve: { watts: number[]; standbyWatts?: number; source: string };
+  battery?: { charge: number };
+  readings: { up?: Reading; cpu?: Reading; power?: Reading };
+  rejectedReadings?: Record<string, string>;
+}
+
+export interface Weights {
+  resource: number;
+  network: number;
+  power: number;
+}
+
+export type Assignments = Record<string, string[]>;
+
+export interface Job {
+  metadata: { name: string; namespace: string };
+  spec: {
+    minThroughput?: number;
+    maxLatencyMs?: number;
+    weights: Weights;
+    operators: { name: string; parallelism: number }[];
+    streams?: { from: string; to: string }[];
+  };
+  status?: {
+    state: string;
+    problem?: string;
+    mode?: string;
+    latencyMs?: number;
+    latencyBoundMs?: number;
+    readings?: { throughput?: Reading };
+    running?: { asPlaced?: boolean; assignments?: Assignments };
+  };
+}
+
+export interface Status {
+  strategy: string;
+  blind: boolean;
+  blindBecause?: string;
+  warnings?: string[];
+  carbon?: { modelledGramsPerHour?: number };
+  telemetry: { sources: unknown[] };
+}
+
+export interface HistoryPoint {
+  unixSeconds: number;
+  watts: number;
+  modelledWatts: number;
+  emptyWatts: number;
+  throughput?: number;
+  offeredLoad?: number;
+}
+
+export interface Decision {
+  id: number;
+  time: string;
+  trigger: string;
+  action: string;
+  job?: string;
+  reason: string;
+  tasksMoved?: number;
+  wattsBefore?: number;
+  wattsAfter?: number;
+}
+
+export interface Proposal {
+  id: string;
+  wattsBefore: number;
+  wattsAfter: number;
+  steps: { job: string; reason: string; moves: { operator: string; task: number; from?: string; to: string }[] }[];
+}
+
+export interface Plan {
+  strategy: string;
+  watts: number;
+  emptyWatts: number;
+  gramsPerHour?: number;
+  placements: { job: string; latencyMs: number; missesLatencyBound?: boolean }[];
+  unplaced?: { job: string; operator: string; detail: string }[];
+  nodes: { name: string; tasks: number }[];
+}
+
+export interface FrontPoint {
+  latencyMs: number;
+  watts: number;
+}
+
+export const jobId = ({ metadata }: Job): string =>
+  metadata.namespace === "default" ? metadata.name : `${metadata.namespace}/${metadata.name}`;

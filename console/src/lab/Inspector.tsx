@@ -1,0 +1,197 @@
+// The figures of the selected part, and its parameters.
+import type { JSX } from "preact";
+import { figure, scaled } from "../format";
+import { Choice, NumberField, TextField } from "../parts/fields";
+import { Card, Facts } from "../parts/notices";
+import { labelOf, OPERATOR_TYPES, type Part, type QueryPlan, type Slot } from "./documents";
+import { addClient, addOperator, connect, rename, setChannel, setFields, type Edit } from "./edits";
+import { nameOf, type Study } from "./study";
+
+interface Props {
+  study: Study;
+  /** The one whose figures a client shows. */
+  plan: QueryPlan;
+  slots: Slot[];
+  part: Part | undefined;
+  edit: (edit: Edit) => void;
+  onDelete: (part: Part) => void;
+}
+type PartProps = Props & { part: Part };
+
+const listed = (names: string[]) => names.join(", ") || "nothing";
+
+function Numbers<Key extends string>(props: {
+  of: Record<NoInfer<Key>, number>;
+  labels: Record<Key, string>;
+  set: (fields: object) => void;
+}) {
+  return (
+    <>
+      {(Object.keys(props.labels) as Key[]).map((key) => (
+        <NumberField
+          key={key}
+          label={props.labels[key]}
+          value={props.of[key]}
+          onChange={(value) => props.set({ [key]: value })}
+        />
+      ))}
+    </>
+  );
+}
+
+function Channel({ study: { network }, edit }: Props) {
+  const labels = { bytesPerSecond: "Bytes a second", cycleSeconds: "Cycle, s", indexEntryBytes: "Index entry, bytes" };
+  return (
+    <>
+      <Numbers of={network.spec.broadcast} labels={labels} set={(fields) => edit(setChannel("broadcast", fields))} />
+      <Numbers
+        of={network.spec.server}
+        labels={{ cyclesPerSecond: "Server cycles a second" }}
+        set={(fields) => edit(setChannel("server", fields))}
+      />
+      <p class="footnote">
+        Click anything in the graph or the broadcast for its figures. Drag from a source or an operator to another
+        operator or a client for an edge, or to empty space to add one. Double-click to delete.
+      </p>
+      <p class="footnote">By keyboard: Tab to a part, then Enter or Delete.</p>
+    </>
+  );
+}
+
+function flowOf({ study, part }: PartProps): [string, string][] {
+  const stream = study.streams.get(part.name);
+  if (!stream) return [];
+  return [
+    ["Tuples a cycle", figure(stream.tuples, "", stream.tuples < 100 ? 1 : 0)],
+    ["Data a cycle", scaled(stream.bytes, "B")],
+    ["Clients that need it", figure(stream.clients)],
+    "to" in part
+      ? ["PowerMinCut's label", scaled(stream.cutJoules, "J")]
+      : ["CPU cycles a cycle", scaled(stream.cycles, "")],
+  ];
+}
+
+function StreamFields(props: PartProps) {
+  const { study, part, edit } = props;
+  const set = (fields: object) => edit(setFields(part, fields));
+  const source = study.network.spec.sources.find(({ name }) => name === part.name);
+  const operator = study.network.spec.operators.find(({ name }) => name === part.name);
+  const others = [...study.streams.keys()].filter((name) => name !== part.name);
+  return (
+    <>
+      <Facts facts={flowOf(props).slice(0, source ? 3 : 4)} />
+      <TextField label="Name" value={part.name} onChange={(name) => edit(rename(part, name))} />
+      {source && (
+        <Numbers of={source} labels={{ tuplesPerSecond: "Tuples a second", tupleBytes: "Bytes a tuple" }} set={set} />
+      )}
+      {operator && (
+        <>
+          <Choice label="Type" value={operator.type} choices={OPERATOR_TYPES} onChange={(type) => set({ type })} />
+          <Choice
+            label="Input"
+            value={operator.input}
+            choices={others}
+            onChange={(input) => edit(connect(input, part))}
+          />
+          <Numbers
+            of={operator}
+            labels={{ cyclesPerTuple: "Cycles a tuple", selectivity: "Selectivity", projectivity: "Projectivity" }}
+            set={set}
+          />
+        </>
+      )}
+      <div class="row">
+        <button onClick={() => edit(addOperator(part.name))}>Add operator</button>
+        <button onClick={() => edit(addClient(part.name))}>Add client</button>
+      </div>
+    </>
+  );
+}
+
+function ClientFields({ study, plan, part, edit }: PartProps) {
+  const client = study.network.spec.clients.find(({ name }) => name === part.name);
+  const own = plan.clients.find(({ name }) => name === part.name);
+  if (!client || !own) return null;
+  const labels = {
+    cyclesPerSecond: "Cycles a second",
+    processWatts: "Processing, W",
+    tuneWatts: "Tuning, W",
+    wakeJoules: "Waking, J",
+  };
+  const facts: [string, string][] = [
+    [`Energy under ${nameOf(plan)}`, scaled(own.joules, "J")],
+    ["For tuning", scaled(own.tuningJoules, "J")],
+    ["For processing", scaled(own.processingJoules, "J")],
+    ["Response time", scaled(own.responseSeconds, "s") + (own.tooSlow ? ", too slow" : "")],
+    ["Wakes", figure(own.wakes)],
+    ["Hears", listed(own.streams)],
+    ["Runs", listed(own.operators)],
+  ];
+  const unasked = [...study.streams.keys()].filter((name) => !client.queries.includes(name));
+  return (
+    <>
+      <Facts facts={facts} />
+      <TextField label="Name" value={part.name} onChange={(name) => edit(rename(part, name))} />
+      <Numbers of={client} labels={labels} set={(fields) => edit(setFields(part, fields))} />
+      <Choice
+        label="Add a query"
+        value=""
+        prompt="Choose…"
+        choices={unasked}
+        onChange={(query) => edit(connect(query, part))}
+      />
+    </>
+  );
+}
+
+function SlotFacts({ slots, part }: PartProps) {
+  const slot = slots.find(({ stream }) => stream === part.name);
+  if (!slot) return null;
+  const facts: [string, string][] = [
+    ["Data", scaled(slot.bytes, "B")],
+    ["Listeners", figure(slot.listeners)],
+    ["On air", `${scaled(slot.startSeconds, "s")} to ${scaled(slot.endSeconds, "s")}`],
+    ["For the queries", listed(slot.queries)],
+  ];
+  return <Facts facts={facts} />;
+}
+
+function exists({ study: { network }, slots, part }: PartProps): boolean {
+  const { sources, operators, clients } = network.spec;
+  if (part.kind === "slot") return slots.some(({ stream }) => stream === part.name);
+  if (part.kind === "input") return operators.some(({ name, input }) => name === part.to && input === part.name);
+  if (part.kind === "query")
+    return clients.some(({ name, queries }) => name === part.to && queries.includes(part.name));
+  return { source: sources, operator: operators, client: clients }[part.kind].some(({ name }) => name === part.name);
+}
+
+export function Inspector(props: Props & { onClose: () => void }): JSX.Element {
+  const { part } = props;
+  if (!part || !exists({ ...props, part })) {
+    return (
+      <Card title="Channel and server" class="form inspector">
+        <Channel {...props} />
+      </Card>
+    );
+  }
+  const own = { ...props, part };
+  const close = (
+    <button class="link" onClick={props.onClose}>
+      Close
+    </button>
+  );
+  return (
+    <Card title={labelOf(part)} class="form inspector" aside={close}>
+      {(part.kind === "source" || part.kind === "operator") && <StreamFields {...own} />}
+      {part.kind === "client" && <ClientFields {...own} />}
+      {"to" in part && <Facts facts={flowOf(own)} />}
+      {part.kind === "slot" ? (
+        <SlotFacts {...own} />
+      ) : (
+        <button class="danger" onClick={() => props.onDelete(part)}>
+          Delete…
+        </button>
+      )}
+    </Card>
+  );
+}

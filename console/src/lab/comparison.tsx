@@ -1,0 +1,93 @@
+import type { JSX } from "preact";
+import { change, scaled } from "../format";
+import { BarChart } from "../parts/Chart";
+import { Badge, Card, Facts, Swatch, Warning } from "../parts/notices";
+import { colourAt } from "../parts/theme";
+import { BroadcastBar } from "./BroadcastBar";
+import type { Part, QueryPlan } from "./documents";
+import type { Drawing } from "./drawing";
+import { NetworkGraph } from "./NetworkGraph";
+import { nameOf } from "./study";
+
+const BINS = 10;
+
+interface Props {
+  plans: QueryPlan[];
+  drawing: Drawing | undefined;
+  onSelect: (plan: QueryPlan, part: Part) => void;
+}
+
+export function SideBySide({ plans, drawing, onSelect }: Props): JSX.Element {
+  const longest = Math.max(...plans.map((plan) => plan.broadcast.at(-1)?.endSeconds ?? 0));
+  return (
+    <div class="side-by-side">
+      {plans.map((plan, index) => (
+        <Card
+          key={plan.strategy}
+          title={nameOf(plan)}
+          aside={
+            <span>
+              {plan.provenOptimal && <Badge tone="good">proven best</Badge>} <Swatch colour={colourAt(index)} />
+              <strong>{scaled(plan.joules, "J")}</strong> {index > 0 && change(plan.joules, plans[0]?.joules)}
+            </span>
+          }
+        >
+          {drawing && (
+            <NetworkGraph
+              label={`The cut of ${nameOf(plan)}`}
+              drawing={drawing}
+              onServer={new Set(plan.serverOperators)}
+            />
+          )}
+          <BroadcastBar
+            label={`The broadcast of ${nameOf(plan)}`}
+            slots={plan.broadcast}
+            seconds={longest}
+            onSelect={(part) => onSelect(plan, part)}
+          />
+          <Facts
+            facts={[
+              ["Tuning", scaled(plan.tuningJoules, "J")],
+              ["Processing", scaled(plan.processingJoules, "J")],
+              ["Broadcast", scaled(plan.broadcastBytes, "B")],
+              ["Mean response", scaled(plan.meanResponseSeconds, "s")],
+            ]}
+          />
+          {plan.flags?.map((flag) => (
+            <Warning key={flag}>{flag}</Warning>
+          ))}
+        </Card>
+      ))}
+      <Histogram plans={plans} />
+    </div>
+  );
+}
+
+/** The least of 1, 2 or 5 times a power of ten that is not below it. */
+function roundUp(value: number): number {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 5].find((factor) => factor * power >= value) ?? 10);
+}
+
+function Histogram({ plans }: { plans: QueryPlan[] }) {
+  const most = Math.max(1e-6, ...plans.map((plan) => Math.max(...plan.clients.map((client) => client.joules))));
+  const width = roundUp(most / BINS);
+  const bins = Array.from({ length: Math.floor(most / width) + 1 }, (_, bin) => bin);
+  const series = plans.map((plan, index) => ({
+    label: nameOf(plan),
+    colour: colourAt(index),
+    counts: bins.map((bin) => plan.clients.filter((client) => Math.floor(client.joules / width) === bin).length),
+  }));
+  const told = series.map(({ label, counts }) => `${label} ${counts.join(", ")}`).join("; ");
+  return (
+    <Card title="Energy of each client">
+      <BarChart
+        summary={`Clients in steps of ${scaled(width, "J")}: ${told}`}
+        x="Energy a cycle, up to"
+        y="Clients"
+        labels={bins.map((bin) => scaled((bin + 1) * width, "J"))}
+        series={series}
+      />
+    </Card>
+  );
+}

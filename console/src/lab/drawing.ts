@@ -1,0 +1,70 @@
+// Where a network's parts go, and how large: operators by their cycles, edges by their bytes.
+import { curveThrough, layOut, MOST_TO_DRAW, type Point, type Size } from "../parts/layout";
+import type { Part } from "./documents";
+import type { Study } from "./study";
+
+export const LONGEST_LABEL = 17;
+const LABEL_HEIGHT = 16;
+const LETTER_WIDTH = 6.4;
+const SYMBOLS = { select: "σ", project: "π", join: "⋈", aggregate: "Σ" };
+
+export interface Shape extends Point {
+  part: Part;
+  radius: number;
+  symbol: string;
+}
+
+export interface Edge {
+  part: Extract<Part, { to: string }>;
+  path: string;
+  width: number;
+}
+
+export interface Drawing extends Size {
+  shapes: Shape[];
+  edges: Edge[];
+  /** Streams that no client needs. */
+  unused: Set<string>;
+}
+
+/** Undefined if it is too large to draw. */
+export function drawingOf({ network: { spec }, streams }: Study): Drawing | undefined {
+  const weight = (name: string, key: "cycles" | "bytes") =>
+    Math.sqrt((streams.get(name)?.[key] ?? 0) / Math.max(1, ...[...streams.values()].map((each) => each[key])));
+  const parts: Edge["part"][] = [
+    ...spec.operators.map(({ input, name }) => ({ kind: "input" as const, name: input, to: name })),
+    ...spec.clients.flatMap(({ queries, name }) =>
+      [...new Set(queries)].map((query) => ({ kind: "query" as const, name: query, to: name })),
+    ),
+  ];
+  if (streams.size + spec.clients.length + parts.length > MOST_TO_DRAW) return undefined;
+
+  const unplaced = [
+    ...spec.sources.map(({ name }) => ({ part: { kind: "source" as const, name }, radius: 14, symbol: "≋" })),
+    ...spec.operators.map(({ name, type }) => ({
+      part: { kind: "operator" as const, name },
+      radius: 11 + 15 * weight(name, "cycles"),
+      symbol: SYMBOLS[type],
+    })),
+    ...spec.clients.map(({ name }) => ({ part: { kind: "client" as const, name }, radius: 14, symbol: "" })),
+  ];
+  const indexOf = (name: string, client: boolean) =>
+    unplaced.findIndex(({ part }) => part.name === name && (part.kind === "client") === client);
+  const ends = parts.map(({ kind, name, to }): [number, number] => [
+    indexOf(name, false),
+    indexOf(to, kind === "query"),
+  ]);
+  const boxes = unplaced.map(({ part, radius }) => ({
+    width: Math.max(2 * radius, LETTER_WIDTH * Math.min(part.name.length, LONGEST_LABEL)),
+    height: 2 * (radius + LABEL_HEIGHT),
+  }));
+  const { width, height, centres, bends } = layOut(boxes, ends, { across: 0.1, along: 44 });
+  const shapes = unplaced.map((shape, index) => ({ ...shape, x: centres[index]?.x ?? 0, y: centres[index]?.y ?? 0 }));
+  const edges = parts.map((part, index) => {
+    const [from, to] = (ends[index] ?? []).map((end) => shapes[end]);
+    const path = from && to ? curveThrough([from, ...(bends[index] ?? []), to]) : "";
+    return { part, path, width: 1.25 + 11 * weight(part.name, "bytes") };
+  });
+  const unused = new Set([...streams.values()].flatMap(({ name, clients }) => (clients ? [] : name)));
+  return { width, height, shapes, edges, unused };
+}

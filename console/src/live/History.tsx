@@ -1,0 +1,56 @@
+import type { JSX } from "preact";
+import { jobId, type HistoryPoint, type Job } from "../documents";
+import { clock, counted, figure } from "../format";
+import { LineChart, type Series } from "../parts/Chart";
+import { Card, Hint } from "../parts/notices";
+import { colourAt, NEUTRAL } from "../parts/theme";
+
+const timeOf = (unixSeconds: number) => clock(new Date(1000 * unixSeconds));
+
+export function History({ points, job }: { points: HistoryPoint[]; job: Job | undefined }): JSX.Element {
+  const line = (label: string, colour: string, y: (point: HistoryPoint) => number | undefined, look?: "dashed") =>
+    ({ label, colour, look, points: points.map((point) => ({ x: point.unixSeconds, y: y(point) })) }) satisfies Series;
+  const last = points.at(-1);
+  const least = job?.spec.minThroughput;
+  const span = counted(points.length, "point");
+  return (
+    <div class="columns">
+      <Card title="Watts">
+        {points.length > 1 ? (
+          <LineChart
+            summary={`Watts over ${span}; now ${figure(last?.watts, "W", 1)}`}
+            y="W"
+            formatX={timeOf}
+            series={[
+              line("Meters, else curves", colourAt(2), (point) => point.watts),
+              line("Modelled", colourAt(0), (point) => point.modelledWatts),
+              line("With no tasks", NEUTRAL, (point) => point.emptyWatts, "dashed"),
+            ]}
+          />
+        ) : (
+          <Hint>This starts once the controller has seen its nodes twice.</Hint>
+        )}
+      </Card>
+      <Card title={job ? `Throughput of ${jobId(job)}` : "Throughput"}>
+        {points.some((point) => point.throughput !== undefined) ? (
+          <LineChart
+            summary={`Throughput over ${span}; now ${figure(last?.throughput, "tuples/s")}`}
+            y="tuples/s"
+            formatX={timeOf}
+            fromZero
+            series={[
+              line("Delivered", colourAt(2), (point) => point.throughput),
+              line("Offered", colourAt(1), (point) => point.offeredLoad),
+              ...(least === undefined ? [] : [line("Minimum", NEUTRAL, () => least, "dashed")]),
+            ]}
+          />
+        ) : (
+          <Hint>
+            None has been read. It comes from an engine's adapter, or from <code>stream_sink_tuples_total</code> in
+            Prometheus.
+          </Hint>
+        )}
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import type { JSX } from "preact";
+import { jobId, type Assignments, type Job } from "../documents";
+import { figure, UNKNOWN } from "../format";
+import { Badge, Card, Hint, Warning } from "../parts/notices";
+import { Table, type Column } from "../parts/Table";
+import { JobGraph } from "./JobGraph";
+
+interface Props {
+  jobs: Job[];
+  /** The one that is drawn. */
+  job: Job | undefined;
+  assignments: Assignments | undefined;
+  colours: Map<string, string>;
+  onChoose: (id: string) => void;
+}
+
+function stateOf({ status }: Job): JSX.Element {
+  const state = status?.state ?? "pending";
+  if (state !== "placed") return <Badge tone={state === "unplaced" ? "bad" : "warn"}>{state}</Badge>;
+  return status?.running?.asPlaced === false ? <Badge tone="warn">moving</Badge> : <Badge tone="good">placed</Badge>;
+}
+
+export function Jobs({ jobs, job, assignments, colours, onChoose }: Props): JSX.Element {
+  if (!job) {
+    return (
+      <Card title="Jobs">
+        <Hint>
+          There are none yet. Store one with <code>wattshed apply -f</code>, or submit one to Storm or Flink through its
+          adapter.
+        </Hint>
+      </Card>
+    );
+  }
+  const columns: Column<Job>[] = [
+    {
+      heading: "Job",
+      cell: (each) => (
+        <button class="link" aria-pressed={each === job} onClick={() => onChoose(jobId(each))}>
+          {jobId(each)}
+        </button>
+      ),
+    },
+    { heading: "State", cell: stateOf },
+    { heading: "Mode", cell: (each) => each.status?.mode ?? UNKNOWN },
+    { heading: "Tuples/s", cell: (each) => figure(each.status?.readings?.throughput?.value), numeric: true },
+    { heading: "Latency", cell: (each) => figure(each.status?.latencyMs, "ms", 1), numeric: true },
+    { heading: "Bound", cell: (each) => figure(each.status?.latencyBoundMs, "ms", 1), numeric: true },
+  ];
+  return (
+    <Card title="Jobs">
+      <Table label="Jobs" columns={columns} rows={jobs} keyOf={jobId} most={6} />
+      {job.status?.problem && <Warning>{`${jobId(job)}: ${job.status.problem}`}</Warning>}
+      <JobGraph job={job} assignments={assignments ?? {}} colours={colours} />
+    </Card>
+  );
+}

@@ -1,0 +1,105 @@
+import type { JSX } from "preact";
+import { useCallback, useState } from "preact/hooks";
+import { ApiError, call, list } from "../api";
+import { jobId } from "../documents";
+import type { Assignments, Decision, HistoryPoint, Job, NodeStatus, Proposal, Status } from "../documents";
+import { figure } from "../format";
+import { useLoaded } from "../loading";
+import { Facts, Failure, Hint, Warning } from "../parts/notices";
+import { colourAt } from "../parts/theme";
+import { Decisions, Proposals } from "./Decisions";
+import { History } from "./History";
+import { Jobs } from "./Jobs";
+import { Nodes } from "./Nodes";
+
+const REFRESH_MS = 2000;
+
+async function whereItRuns(job: Job, signal: AbortSignal): Promise<Assignments | undefined> {
+  if (job.status?.running?.assignments) return job.status.running.assignments;
+  const { name, namespace } = job.metadata;
+  const path = `v1/jobs/${encodeURIComponent(name)}/placement`;
+  try {
+    return (await call<{ assignments: Assignments }>("GET", path, { query: { namespace }, signal })).assignments;
+  } catch (error) {
+    if (error instanceof ApiError && [404, 409].includes(error.status)) return undefined;
+    throw error;
+  }
+}
+
+async function loadAll(chosenJob: string, signal: AbortSignal) {
+  const [status, nodes, jobs, decisions, proposals] = await Promise.all([
+    call<Status>("GET", "v1/status", { signal }),
+    list<NodeStatus>("v1/nodes", { signal }),
+    list<Job>("v1/jobs", { query: { allNamespaces: "true" }, signal }),
+    list<Decision>("v1/decisions", { signal }),
+    list<Proposal>("v1/proposals", { signal }),
+  ]);
+  const job = jobs.find((each) => jobId(each) === chosenJob) ?? jobs[0];
+  const query = job && { job: job.metadata.name, namespace: job.metadata.namespace };
+  const [history, assignments] = await Promise.all([
+    list<HistoryPoint>("v1/history", { query, signal }),
+    job && whereItRuns(job, signal),
+  ]);
+  return { status, nodes, jobs, decisions, proposals, job, history, assignments };
+}
+
+/** On a small fleet a node keeps its colour; on a large one only the job's own nodes get one. */
+function coloursOf(nodes: NodeStatus[], assignments: Assignments = {}): Map<string, string> {
+  const used = new Set(Object.values(assignments).flat());
+  const names = [...new Set([...(nodes.length <= 12 ? nodes.map((node) => node.name) : []), ...[...used].sort()])];
+  return new Map(names.flatMap((name, index) => (used.has(name) ? [[name, colourAt(index)]] : [])));
+}
+
+export function Live(): JSX.Element {
+  const [chosenJob, chooseJob] = useState("");
+  const load = useCallback((signal: AbortSignal) => loadAll(chosenJob, signal), [chosenJob]);
+  const { value, error } = useLoaded(load, REFRESH_MS);
+  const failure = error && (
+    <Failure>{`${error} This page keeps trying${value ? ", and shows what it last saw" : ""}.`}</Failure>
+  );
+  if (!value) return failure || <Hint>Asking the controller…</Hint>;
+
+  const { status, nodes, jobs, job, history, assignments } = value;
+  const colours = coloursOf(nodes, assignments);
+  const last = history.at(-1);
+  const grams = status.carbon?.modelledGramsPerHour;
+  const facts: [string, string][] = [
+    [
+      nodes.some((node) => node.wattsSource === "measured") ? "Fleet, by meters and curves" : "Fleet, modelled",
+      figure(last?.watts, "W", 1),
+    ],
+    ["For the jobs, modelled", figure(last && last.modelledWatts - last.emptyWatts, "W", 1)],
+    ["Nodes ready", `${figure(nodes.filter((node) => node.state === "ready").length)} of ${figure(nodes.length)}`],
+    [
+      "Jobs placed",
+      `${figure(jobs.filter((each) => each.status?.state === "placed").length)} of ${figure(jobs.length)}`,
+    ],
+    grams === undefined ? ["Strategy", status.strategy] : ["CO₂e, modelled", figure(grams, "g/h", 1)],
+  ];
+  return (
+    <>
+      {failure}
+      {status.blind && (
+        <Warning>
+          The controller is blind, so placements hold: {status.blindBecause}. <code>wattshed doctor</code> says how to
+          fix it.
+        </Warning>
+      )}
+      {status.warnings?.slice(0, 3).map((warning) => (
+        <Warning key={warning}>{warning}</Warning>
+      ))}
+      <div class={error ? "stack outdated" : "stack"}>
+        <div class="tiles">
+          <Facts facts={facts} />
+        </div>
+        <Proposals proposals={value.proposals} />
+        <History points={history} job={job} />
+        <Jobs jobs={jobs} job={job} assignments={assignments} colours={colours} onChoose={chooseJob} />
+        <div class="columns">
+          <Nodes nodes={nodes} colours={colours} hasTelemetry={status.telemetry.sources.length > 0} />
+          <Decisions decisions={value.decisions} />
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { NodeStatus } from "../documents";
+import { age, counted, figure, percent, sum, UNKNOWN } from "../format";
+import { Badge, Card, Hint, Share, Swatch } from "../parts/notices";
+import { Table, type Column } from "../parts/Table";
+
+/** With more nodes than this in view, zones start closed. */
+const MOST_OPEN = 40;
+
+function stateOf({ state, battery }: NodeStatus): JSX.Element {
+  const tone = state === "ready" ? "good" : state === "down" ? "bad" : "warn";
+  return <Badge tone={tone}>{battery ? `${state}, ${percent(battery.charge)} charged` : state}</Badge>;
+}
+
+function loadOf(node: NodeStatus): JSX.Element | string {
+  const share = node.readings.cpu?.value ?? node.utilization;
+  if (share === undefined || node.state === "down") return UNKNOWN;
+  return <Share share={share}>{percent(share) + (node.readings.cpu ? "" : "*")}</Share>;
+}
+
+function readingAge({ readings, rejectedReadings }: NodeStatus): JSX.Element | string {
+  const causes = Object.entries(rejectedReadings ?? {}).map(([signal, cause]) => `${signal}: ${cause}`);
+  const ages = [readings.up, readings.cpu, readings.power].flatMap((reading) => reading?.ageSeconds ?? []);
+  const oldest = age(ages.length ? Math.max(...ages) : undefined);
+  if (!causes.length) return oldest;
+  return (
+    <details>
+      <summary>{oldest}, some refused</summary>
+      {causes.join("; ")}
+    </details>
+  );
+}
+
+const wattsOf = (node: NodeStatus) => figure(node.watts, "W", 1) + (node.wattsSource === "modelled" ? "*" : "");
+
+function Zone(props: { name: string; nodes: NodeStatus[]; columns: Column<NodeStatus>[]; startsOpen: boolean }) {
+  const { name, nodes, columns } = props;
+  const [chosen, choose] = useState<boolean>();
+  const open = chosen ?? props.startsOpen;
+  const known = nodes.flatMap((node) => node.watts ?? []);
+  const troubled = nodes.filter((node) => node.state !== "ready").length;
+  return (
+    <div class="zone">
+      <button class="disclosure" aria-expanded={open} onClick={() => choose(!open)}>
+        <strong>{name}</strong> {counted(nodes.length, "node")}, {counted(sum(nodes.map((node) => node.tasks)), "task")}
+        , {figure(known.length ? sum(known) : undefined, "W", 1)}{" "}
+        {troubled > 0 && <Badge tone="warn">{troubled} not ready</Badge>}
+      </button>
+      {open && <Table label={`Nodes of ${name}`} columns={columns} rows={nodes} keyOf={(node) => node.name} />}
+    </div>
+  );
+}
+
+export function Nodes(props: {
+  nodes: NodeStatus[];
+  colours: Map<string, string>;
+  hasTelemetry: boolean;
+}): JSX.Element {
+  const [filter, setFilter] = useState("");
+  const wanted = filter.trim().toLowerCase();
+  const shown = props.nodes.filter((node) =>
+    [node.name, node.zone, node.state].some((text) => text?.toLowerCase().includes(wanted)),
+  );
+  const zones = [...new Set(shown.map((node) => node.zone ?? ""))].sort((a, b) =>
+    a.localeCompare(b, "en", { numeric: true }),
+  );
+  const columns: Column<NodeStatus>[] = [
+    {
+      heading: "Node",
+      cell: (node) => (
+        <>
+          <Swatch colour={props.colours.get(node.name)} />
+          {node.name}
+        </>
+      ),
+    },
+    { heading: "State", cell: stateOf },
+    { heading: "Load", cell: loadOf },
+    { heading: "Tasks", cell: (node) => node.tasks, numeric: true },
+    { heading: "Watts", cell: wattsOf, numeric: true },
+    { heading: "Read ago", cell: readingAge, numeric: true },
+  ];
+  const search = (
+    <input
+      type="search"
+      aria-label="Filter nodes"
+      placeholder="Name, zone or state"
+      value={filter}
+      onInput={(event) => setFilter(event.currentTarget.value)}
+    />
+  );
+  if (!props.nodes.length) {
+    return (
+      <Card title="Nodes">
+        <Hint>
+          There are none yet. Write a Fleet with <code>wattshed discover</code>, and store it with{" "}
+          <code>wattshed apply -f</code>.
+        </Hint>
+      </Card>
+    );
+  }
+  return (
+    <Card title="Nodes" aside={search}>
+      {zones.map((zone) => (
+        <Zone
+          key={JSON.stringify([zone, wanted])}
+          name={zone || "No zone"}
+          nodes={shown.filter((node) => (node.zone ?? "") === zone)}
+          columns={columns}
+          startsOpen={shown.length <= MOST_OPEN || zones.length === 1}
+        />
+      ))}
+      {!shown.length && <Hint>No node matches. Clear the filter to see all.</Hint>}
+      <p class="footnote">
+        * Modelled, not read.{" "}
+        {!props.hasTelemetry && (
+          <>
+            For readings, start the controller with <code>--prometheus URL</code>.
+          </>
+        )}
+      </p>
+    </Card>
+  );
+}

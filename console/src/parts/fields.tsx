@@ -1,0 +1,85 @@
+import type { InputHTMLAttributes, JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+interface TextProps {
+  label: string;
+  value: string;
+  /** Once typing has ended, and only with a valid value. */
+  onChange: (value: string) => void;
+  input?: InputHTMLAttributes;
+}
+
+export function TextField({ label, value, onChange, input }: TextProps): JSX.Element {
+  const element = useRef<HTMLInputElement>(null);
+  // Set only when the value changes, so that drawing the page again does not undo what is being typed.
+  useLayoutEffect(() => {
+    if (element.current) element.current.value = value;
+  }, [value]);
+  return (
+    <label>
+      {label}
+      <input
+        ref={element}
+        required
+        {...input}
+        onChange={({ currentTarget }) => {
+          if (currentTarget.reportValidity()) onChange(currentTarget.value);
+        }}
+      />
+    </label>
+  );
+}
+
+interface NumberProps {
+  label: string;
+  value: number | undefined;
+  onChange: (value: number) => void;
+  /** Lets it be left empty. */
+  onClear?: () => void;
+}
+
+export function NumberField({ label, value, onChange, onClear }: NumberProps): JSX.Element {
+  return (
+    <TextField
+      label={label}
+      value={String(value ?? "")}
+      input={{ type: "number", min: 0, step: "any", required: !onClear }}
+      onChange={(text) => (text === "" ? onClear?.() : onChange(Number(text)))}
+    />
+  );
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value | "";
+  choices: readonly Value[];
+  onChange: (value: Value) => void;
+  /** Shown while the value is none of the choices. */
+  prompt?: string;
+}
+
+export function Choice<Value extends string>({
+  label,
+  value,
+  choices,
+  onChange,
+  prompt,
+}: ChoiceProps<Value>): JSX.Element {
+  return (
+    <label>
+      {label}
+      <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value as Value)}>
+        {value === "" && (
+          <option value="" disabled>
+            {prompt}
+          </option>
+        )}
+        {choices.map((choice) => (
+          <option key={choice} value={choice}>
+            {choice}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

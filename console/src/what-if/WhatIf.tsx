@@ -1,0 +1,155 @@
+import type { JSX } from "preact";
+import { useCallback, useState } from "preact/hooks";
+import { call, list, messageOf } from "../api";
+import type { FrontPoint, Job, NodeStatus, Plan } from "../documents";
+import { useLoaded } from "../loading";
+import { Dialog } from "../parts/Dialog";
+import { Card, Failure, Hint } from "../parts/notices";
+import { apply, describe, NO_CHANGES, type Changes } from "./changes";
+import { JobEditor, NodeEditor } from "./editors";
+import { Front, Shares, Totals } from "./results";
+
+const STRATEGIES = ["round-robin", "r-storm", "powerstorm", "optimize"];
+
+interface Present {
+  nodes: NodeStatus[];
+  jobs: Job[];
+}
+
+/** One at a time, since the controller makes only two plans at once. */
+async function planAll(changes: Changes, nodes: number, signal: AbortSignal): Promise<Plan[]> {
+  const plans: Plan[] = [];
+  const budget = nodes > 100 ? "2s" : "100ms";
+  for (const strategy of STRATEGIES) {
+    plans.push(await call<Plan>("POST", "v1/what-ifs", { query: { strategy, budget }, body: changes, signal }));
+  }
+  return plans;
+}
+
+function Results({ changes, nodes }: { changes: Changes; nodes: number }) {
+  const unchanged = useLoaded(useCallback((signal: AbortSignal) => planAll(NO_CHANGES, nodes, signal), [nodes]));
+  const changed = useLoaded(
+    useCallback(
+      async (signal: AbortSignal) => (describe(changes).length ? planAll(changes, nodes, signal) : undefined),
+      [changes, nodes],
+    ),
+  );
+  const front = useLoaded(
+    useCallback(
+      (signal: AbortSignal) => {
+        const query = { pareto: "true", budget: nodes > 100 ? "8s" : "1s" };
+        return call<{ front?: FrontPoint[] }>("POST", "v1/what-ifs", { query, body: changes, signal });
+      },
+      [changes, nodes],
+    ),
+  );
+  const error = changed.error ?? unchanged.error;
+  const plans = changed.value ?? unchanged.value;
+  if (error) return <Failure>{`No plan was made: ${error}`}</Failure>;
+  if (!plans) return <Hint>Planning with each strategy…</Hint>;
+  return (
+    <div class={changed.pending ? "stack outdated" : "stack"} aria-busy={changed.pending}>
+      <Card title="Strategies side by side">
+        <Totals plans={plans} before={changed.value && unchanged.value} />
+        <p class="footnote">
+          Modelled, and planned from scratch on the curves, latencies and demand that the controller has learned,
+          without headroom.
+        </p>
+      </Card>
+      <Card title="Share of tasks on each node">
+        <Shares plans={plans} />
+      </Card>
+      <Card title="Watts against latency">
+        <Failure>{front.error}</Failure>
+        {front.pending && <Hint>Searching for the fewest watts at each latency…</Hint>}
+        {!front.pending && front.value?.front && <Front front={front.value.front} plans={plans} />}
+        {!front.pending && front.value && !front.value.front && (
+          <Hint>There is no front until every job fits. Undo a change.</Hint>
+        )}
+      </Card>
+    </div>
+  );
+}
+
+function Trial({ nodes, jobs, onApplied }: Present & { onApplied: () => void }) {
+  const [changes, setChanges] = useState(NO_CHANGES);
+  const [asking, setAsking] = useState(false);
+  const [error, setError] = useState<string>();
+  const lines = describe(changes);
+  const listed = (
+    <ul aria-label="Changes">
+      {lines.map((line) => (
+        <li key={line}>{line}</li>
+      ))}
+    </ul>
+  );
+  const store = () => {
+    apply(changes, nodes).then(onApplied, (failure: unknown) => setError(`Not all was stored: ${messageOf(failure)}`));
+  };
+  return (
+    <div class="with-side start">
+      <Card title="Change something" class="form">
+        <JobEditor jobs={jobs} changes={changes} onChange={setChanges} />
+        <NodeEditor nodes={nodes} changes={changes} onChange={setChanges} />
+        {lines.length ? listed : <p class="footnote">Nothing is stored unless you apply it.</p>}
+        <div class="row">
+          <button class="primary" disabled={!lines.length} onClick={() => setAsking(true)}>
+            Apply…
+          </button>
+          <button disabled={!lines.length} onClick={() => setChanges(NO_CHANGES)}>
+            Discard
+          </button>
+        </div>
+        <Failure>{error}</Failure>
+      </Card>
+      <Results changes={changes} nodes={nodes.length} />
+      {asking && (
+        <Dialog title="Store these changes?" actions={[["Store", store]]} onClose={() => setAsking(false)}>
+          {listed}
+          <p>The controller then decides, with its own strategy and damping, and may move running jobs.</p>
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
+export function WhatIf(): JSX.Element {
+  const [applied, setApplied] = useState(0);
+  const [attempt, setAttempt] = useState(0);
+  const { value, error } = useLoaded(
+    useCallback(
+      async (signal: AbortSignal) => ({
+        version: `${applied} ${attempt}`,
+        nodes: await list<NodeStatus>("v1/nodes", { signal }),
+        jobs: await list<Job>("v1/jobs", { query: { allNamespaces: "true" }, signal }),
+      }),
+      [applied, attempt],
+    ),
+  );
+  const again = <button onClick={() => setAttempt(attempt + 1)}>Look again</button>;
+  if (error) {
+    return (
+      <Failure>
+        {error} {again}
+      </Failure>
+    );
+  }
+  if (!value) return <Hint>Asking the controller…</Hint>;
+  if (!value.nodes.length || !value.jobs.length) {
+    return (
+      <Hint>
+        A what-if needs nodes and a job. Store them with <code>wattshed apply -f</code>. {again}
+      </Hint>
+    );
+  }
+  return (
+    <>
+      {applied > 0 && (
+        <p class="notice good" role="status">
+          Stored. <a href="#live">Live</a> shows what the controller makes of it.
+        </p>
+      )}
+      <Trial key={value.version} nodes={value.nodes} jobs={value.jobs} onApplied={() => setApplied(applied + 1)} />
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import type { JSX } from "preact";
+import type { FrontPoint, Plan } from "../documents";
+import { change, figure, percent, sum, UNKNOWN } from "../format";
+import { LineChart } from "../parts/Chart";
+import { Badge, Share, Swatch, Warning } from "../parts/notices";
+import { Table, type Column } from "../parts/Table";
+import { colourAt, NEUTRAL } from "../parts/theme";
+
+const latencyOf = (plan: Plan) => Math.max(0, ...plan.placements.map((placement) => placement.latencyMs));
+const ifPlaced = (cell: (plan: Plan) => string) => (plan: Plan) => (plan.unplaced ? UNKNOWN : cell(plan));
+
+/** `before` has the same strategies without the changes. */
+export function Totals({ plans, before }: { plans: Plan[]; before: Plan[] | undefined }): JSX.Element {
+  const wattsOf = (plan: Plan | undefined) => (plan?.unplaced ? undefined : plan?.watts);
+  const verdictOf = (plan: Plan) => {
+    if (plan.unplaced) return <Badge tone="bad">no placement</Badge>;
+    return plan.placements.some((each) => each.missesLatencyBound) && <Badge tone="warn">over the bound</Badge>;
+  };
+  const columns: Column<Plan>[] = [
+    {
+      heading: "Strategy",
+      cell: (plan) => (
+        <>
+          <Swatch colour={colourAt(plans.indexOf(plan))} />
+          {plan.strategy} {verdictOf(plan)}
+        </>
+      ),
+    },
+    { heading: "Watts", cell: ifPlaced((plan) => figure(plan.watts, "W", 1)), numeric: true },
+    { heading: "For the jobs", cell: ifPlaced((plan) => figure(plan.watts - plan.emptyWatts, "W", 1)), numeric: true },
+    { heading: "Against round-robin", cell: ifPlaced((plan) => change(plan.watts, wattsOf(plans[0]))), numeric: true },
+    { heading: "Latency", cell: ifPlaced((plan) => figure(latencyOf(plan), "ms", 1)), numeric: true },
+  ];
+  if (plans.some((plan) => plan.gramsPerHour !== undefined)) {
+    columns.push({ heading: "CO₂e", cell: ifPlaced((plan) => figure(plan.gramsPerHour, "g/h", 1)), numeric: true });
+  }
+  if (before) {
+    const unchanged = (plan: Plan) => figure(wattsOf(before[plans.indexOf(plan)]), "W", 1);
+    columns.push({ heading: "Without the changes", cell: unchanged, numeric: true });
+  }
+  const obstacle = plans.at(-1)?.unplaced?.[0];
+  return (
+    <>
+      <Table label="Strategies" columns={columns} rows={plans} keyOf={(plan) => plan.strategy} />
+      {obstacle && <Warning>{`${obstacle.job} does not fit at ${obstacle.operator}: ${obstacle.detail}`}</Warning>}
+    </>
+  );
+}
+
+export function Shares({ plans }: { plans: Plan[] }): JSX.Element {
+  const shares = plans.map((plan) => {
+    const used = plan.unplaced ? [] : plan.nodes.filter((node) => node.tasks > 0);
+    const total = sum(used.map((node) => node.tasks));
+    return new Map(used.map((node) => [node.name, node.tasks / total]));
+  });
+  const greatest = (name: string) => Math.max(...shares.map((byNode) => byNode.get(name) ?? 0));
+  const names = [...new Set(shares.flatMap((byNode) => [...byNode.keys()]))].sort((a, b) => greatest(b) - greatest(a));
+  const columns = plans.map((plan, index) => ({
+    heading: plan.strategy,
+    cell: (name: string) => {
+      const share = shares[index]?.get(name);
+      if (share === undefined) return "";
+      return (
+        <Share share={share / greatest(names[0] ?? name)} colour={colourAt(index)}>
+          {share < 0.1 ? `${figure(100 * share, "", 1)}%` : percent(share)}
+        </Share>
+      );
+    },
+  }));
+  return (
+    <Table
+      label="Share of tasks"
+      columns={[{ heading: "Node", cell: String }, ...columns]}
+      rows={names}
+      keyOf={String}
+      most={12}
+    />
+  );
+}
+
+export function Front({ front, plans }: { front: FrontPoint[]; plans: Plan[] }): JSX.Element {
+  const points = front.map(({ latencyMs, watts }) => `${figure(watts, "W", 1)} at ${figure(latencyMs, "ms", 1)}`);
+  const strategies = plans.flatMap((plan, index) =>
+    plan.unplaced
+      ? []
+      : {
+          label: plan.strategy,
+          colour: colourAt(index),
+          look: "dots" as const,
+          points: [{ x: latencyOf(plan), y: plan.watts }],
+        },
+  );
+  return (
+    <LineChart
+      summary={`The front: ${points.join("; ")}`}
+      x="Latency, ms"
+      y="W, modelled"
+      series={[
+        ...strategies,
+        {
+          label: "Fewest watts found",
+          colour: NEUTRAL,
+          look: "steps",
+          points: front.map(({ latencyMs, watts }) => ({ x: latencyMs, y: watts })),
+        },
+      ]}
+    />
+  );
+}

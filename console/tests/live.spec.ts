@@ -1,0 +1,92 @@
+import { button, card, expect, fleet, job, node, row, test } from "./support";
+
+test("the demo's address shows nodes, the job's graph, charts and decisions", async ({ page, controller }) => {
+  await controller.start("demo");
+  await page.goto(controller.url);
+  await expect(page.getByRole("button", { name: /^far 3 nodes/ })).toBeVisible();
+  await expect(row(page.getByRole("table", { name: "Nodes of low" }), "nc1")).toHaveText(/ready\d+%\d+\.\d W\d+ s$/);
+  await expect(page.getByRole("img", { name: /^Watts over \d+ points; now 2\d\d\.\d W/ })).toBeVisible();
+  await expect(page.getByRole("img", { name: /^Throughput over \d+ points; now \d+ tuples/ })).toBeVisible();
+  await expect(page.getByRole("group", { name: "Graph of yahoo-ads" }).getByRole("img")).toHaveCount(6);
+  await expect(card(page, "Decisions")).toContainText(/moved.* is down/);
+});
+
+test("each job's graph has the colours of its nodes, and follows a move", async ({ page, controller }) => {
+  await controller.serve();
+  await controller.send("PUT", "/v1/fleet", fleet(node("frugal"), node("spare", 20), node("hungry", 90)));
+  await controller.send("PUT", "/v1/jobs/wide", job("wide", "spread", 4));
+  await expect.poll(async () => (await controller.get("/v1/placements")).items.length).toBe(1);
+  await controller.send("PUT", "/v1/jobs/also", job("also"));
+  await page.goto(controller.url);
+  await button(page, "wide").click();
+  const operator = page.getByRole("img", { name: "spread: frugal ×3, spare" });
+  for (const [index, name] of ["frugal", "spare"].entries()) {
+    const swatch = row(card(page, "Nodes"), name).locator(".swatch");
+    await expect(operator).toBeVisible();
+    const colour = await swatch.evaluate((element) => getComputedStyle(element).backgroundColor);
+    await expect(operator.locator(".tasks").nth(index)).toHaveCSS("fill", colour);
+  }
+  await expect(row(card(page, "Nodes"), "frugal")).toHaveText(/75%\*37\.0 W\*–$/);
+  await controller.send("PUT", "/v1/nodes/frugal/drain");
+  await expect(page.getByRole("img", { name: /^spread: hungry/ })).toBeVisible();
+});
+
+test("a proposal shows its moves, and approving it moves the job", async ({ page, controller }) => {
+  await controller.serve("--advisory", "--config", controller.write("config.json", { control: { settleTime: "0s" } }));
+  await controller.send("PUT", "/v1/fleet", fleet(node("spare", 40)));
+  await controller.send("PUT", "/v1/jobs/ads", job("ads"));
+  await page.goto(controller.url);
+  await expect(page.getByRole("img", { name: "work: spare" })).toBeVisible();
+  await controller.send("PUT", "/v1/fleet", fleet(node("spare", 40), node("frugal")));
+  await card(page, "Proposals").getByText("ads, 1 move").click();
+  await expect(page.getByText("work 0: spare → frugal")).toBeVisible();
+  await button(page, "Approve").click();
+  await expect(page.getByRole("img", { name: "work: frugal" })).toBeVisible();
+  await expect(card(page, "Proposals")).toBeHidden();
+});
+
+test("loading, empty, blind and lost states say what to do", async ({ page, controller }) => {
+  await controller.serve();
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/v1/status", (route) => released.then(() => route.continue()));
+  await page.goto(controller.url);
+  await expect(page.getByRole("status")).toHaveText("Asking the controller…");
+  release();
+  await expect(card(page, "Nodes")).toContainText("wattshed discover");
+  await expect(card(page, "Jobs")).toContainText("wattshed apply -f");
+  await page.getByRole("link", { name: "What if" }).click();
+  await expect(page.getByRole("status")).toContainText("needs nodes and a job");
+
+  await controller.send("PUT", "/v1/fleet", fleet(node("frugal")));
+  await page.getByRole("link", { name: "Live" }).click();
+  await expect(card(page, "Nodes")).toContainText("--prometheus URL");
+  await controller.stop();
+  await expect(page.getByRole("alert")).toContainText(/does not answer.*shows what it last saw/);
+  await expect(row(card(page, "Nodes"), "frugal")).toBeVisible();
+  await controller.serve("--prometheus", `${controller.url}/no-prometheus`);
+  await expect(page.getByText(/The controller is blind.*wattshed doctor/)).toBeVisible();
+  await expect(page.getByRole("alert")).toBeHidden();
+});
+
+test("1,000 nodes make a short page, in which one can be found", async ({ page, controller }) => {
+  await controller.serve();
+  const nodes = Array.from({ length: 1000 }, (_, index) =>
+    node(`n${index}`, 8 + (index % 7), { zone: `z${index % 20}` }),
+  );
+  await controller.send("PUT", "/v1/fleet", fleet(...nodes));
+  for (let index = 0; index < 20; index++)
+    await controller.send("PUT", `/v1/jobs/j${index}`, job(`j${index}`, "work", 90));
+  await page.goto(controller.url);
+  await expect(page.getByText("1,000 of 1,000")).toBeVisible();
+  await expect(page.getByText("20 of 20")).toBeVisible();
+  expect(await page.locator("*").count()).toBeLessThan(1000);
+  await page.getByRole("button", { name: /^z7 50 nodes/ }).click();
+  await expect(page.getByRole("table", { name: "Nodes of z7" }).getByRole("rowheader")).toHaveCount(50);
+  await page.getByLabel("Filter nodes").fill("n999");
+  await expect(card(page, "Nodes").getByRole("rowheader")).toHaveText(["n999"]);
+
+  await page.getByRole("link", { name: "What if" }).click();
+  await expect(page.getByRole("table", { name: "Share of tasks" }).getByRole("rowheader")).toHaveCount(12);
+  await expect(button(page, "Show all 1,000")).toBeVisible();
+});

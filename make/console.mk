@@ -1,0 +1,15 @@
+.PHONY: lint-console test-console
+
+console/node_modules/.package-lock.json: console/package-lock.json
+	@scripts/install-packages.sh node
+	@cd console && npm ci --prefer-offline --loglevel=error
+
+lint: lint-console
+lint-console: console/node_modules/.package-lock.json
+	@echo "Prettier, TypeScript and ESLint"
+	@cd console && npx prettier --check --log-level warn . && npx tsc && npx eslint --max-warnings 0
+
+test: test-console
+test-console: build console/node_modules/.package-lock.json ## The console in Chromium, against the built program
+	@scripts/install-packages.sh browser
+	@cd console && npx playwright test $(PLAYWRIGHT_FLAGS)
