@@ -48,7 +48,7 @@ lint-core:
 	@$(CONFIGURE) -B build -DWATTSHED_TESTS=ON -DWATTSHED_BENCHMARKS=ON
 	@PYTHON=$(PYTHON) JOBS=$(JOBS) scripts/lint.sh
 
-format: ## Rewrites the C++ in the project's style
+format: ## Rewrites the code in the project's style
 	@scripts/install-packages.sh lint
 	@scripts/list-files.sh '*.cpp' '*.h' | xargs clang-format-19 -i
 

@@ -1,6 +1,6 @@
 // Bundles src/ into one page, and writes that as page.cpp. Runs in a folder that has the libraries in node_modules.
 import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -13,9 +13,12 @@ const esbuild = requireHere("esbuild");
 /** @param {string} name */
 const source = (name) => fileURLToPath(new URL(`src/${name}`, import.meta.url));
 
+/** @type {Set<string>} */
+const libraryFolders = new Set();
+
 /** @param {string} entry */
 function bundle(entry) {
-  const { outputFiles } = esbuild.buildSync({
+  const { outputFiles, metafile } = esbuild.buildSync({
     entryPoints: [source(entry)],
     nodePaths: [resolve("node_modules")],
     loader: { ".yaml": "text" },
@@ -23,9 +26,21 @@ function bundle(entry) {
     minify: true,
     write: false,
     target: "es2022",
-    legalComments: "eof",
+    legalComments: "none",
+    metafile: true,
   });
+  for (const input of Object.keys(metafile.inputs)) {
+    const folder = /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0];
+    if (folder) libraryFolders.add(folder);
+  }
   return outputFiles.map((file) => file.text).join("");
+}
+
+/** @param {string} folder */
+function licenceOf(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  if (!file) throw new Error(`${folder} has no licence file`);
+  return `${folder.replace(/.*node_modules\//, "")}\n${readFileSync(resolve(folder, file), "utf8")}`;
 }
 
 /** @param {string} text */
@@ -40,7 +55,9 @@ function stringView(bytes) {
 }
 
 const [script, style] = [bundle("main.tsx"), bundle("styles/all.css")];
+const licences = [...libraryFolders].sort().map(licenceOf).join("\n");
 const html = readFileSync(source("index.html"), "utf8")
+  .replace("<!-- licences -->", () => `<!--\n${licences.replaceAll("--", "- -")}-->`)
   .replace("<!-- style -->", () => `<style>${style}</style>`)
   .replace("<!-- script -->", () => `<script>${script}</script>`);
 const policy = [

@@ -1,8 +1,12 @@
-.PHONY: lint-console test-console
+.PHONY: format-console lint-console test-console
 
 console/node_modules/.package-lock.json: console/package-lock.json
 	@scripts/install-packages.sh node
 	@cd console && npm ci --prefer-offline --loglevel=error
+
+format: format-console
+format-console: console/node_modules/.package-lock.json
+	@cd console && npx prettier --write --log-level warn .
 
 lint: lint-console
 lint-console: console/node_modules/.package-lock.json

@@ -15,9 +15,13 @@ test("changes show in every strategy and in the front, and store nothing", async
   await expect(share(page, "nc1").getByRole("cell").first()).toHaveText("12%");
   await expect(page.getByRole("img", { name: /^The front: .* W at .* ms; .* W at/ })).toBeVisible();
 
-  await expect(share(page, "nc1").getByRole("cell").nth(2)).toHaveText("");
-  await enter(page, "Weight of power", "0");
-  await expect(share(page, "nc1").getByRole("cell").nth(2)).toHaveText(/\d%/);
+  const jobs = [{ name: "yahoo-ads", weights: { resource: 1, network: 0, power: 1 } }];
+  const scattered = (await controller.send("POST", "/v1/what-ifs?strategy=powerstorm", { jobs })).placements[0];
+  expect(scattered.latencyMs).toBeGreaterThan(engine.placements[0].latencyMs);
+  await enter(page, "Weight of network", "0");
+  await expect(strategy(page, "powerstorm")).toContainText(
+    `${scattered.latencyMs.toFixed(1)} ms${engine.watts.toFixed(1)} W`,
+  );
   await enter(page, "Latency bound, ms", "1");
   await expect(strategy(page, "optimize")).toContainText("over the bound");
   await page.getByLabel("Node", { exact: true }).selectOption("nc1");

@@ -32,7 +32,7 @@ export function BroadcastBar({ label, slots, seconds, selected, onSelect }: Prop
           {(endSeconds - startSeconds) / seconds > 0.06 && (
             <>
               <span>{stream}</span>
-              <small>for {queries.join(", ")}</small>
+              <small>{queries.every((query) => query === stream) ? "a result" : `for ${queries.join(", ")}`}</small>
             </>
           )}
         </button>

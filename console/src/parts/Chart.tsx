@@ -88,11 +88,11 @@ export function LineChart({ summary, x, y, series, formatX, fromZero }: LineProp
     showLine: look !== "dots",
     stepped: look === "steps",
   }));
-  const ticks = formatX && { maxTicksLimit: 5, maxRotation: 0, callback: (at: string | number) => formatX(Number(at)) };
+  const ticks = formatX && { count: 4, maxRotation: 0, callback: (at: string | number) => formatX(Number(at)) };
   const options: Configuration["options"] = {
     interaction: { mode: formatX ? "index" : "nearest", intersect: false },
     plugins: {
-      legend,
+      legend: formatX ? { ...legend, labels: { boxWidth: 22, boxHeight: 0 } } : legend,
       tooltip: {
         callbacks: { title: ([item]) => formatX?.(item?.parsed.x ?? 0) ?? `${x ?? ""}: ${item?.label ?? ""}` },
       },

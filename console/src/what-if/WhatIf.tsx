@@ -17,22 +17,23 @@ interface Present {
 }
 
 /** One at a time, since the controller makes only two plans at once. */
-async function planAll(changes: Changes, nodes: number, signal: AbortSignal): Promise<Plan[]> {
-  const plans: Plan[] = [];
+async function planAll(changes: Changes, nodes: number, signal: AbortSignal) {
   const budget = nodes > 100 ? "2s" : "100ms";
+  const plan = (strategy: string, body: Changes) =>
+    call<Plan>("POST", "v1/what-ifs", { query: { strategy, budget }, body, signal });
+  const plans: Plan[] = [];
+  const before: Plan[] | undefined = describe(changes).length ? [] : undefined;
   for (const strategy of STRATEGIES) {
-    plans.push(await call<Plan>("POST", "v1/what-ifs", { query: { strategy, budget }, body: changes, signal }));
+    // Made again each time, or a drift in the readings would look like the effect of a change.
+    before?.push(await plan(strategy, NO_CHANGES));
+    plans.push(await plan(strategy, changes));
   }
-  return plans;
+  return { plans, before };
 }
 
 function Results({ changes, nodes }: { changes: Changes; nodes: number }) {
-  const unchanged = useLoaded(useCallback((signal: AbortSignal) => planAll(NO_CHANGES, nodes, signal), [nodes]));
-  const changed = useLoaded(
-    useCallback(
-      async (signal: AbortSignal) => (describe(changes).length ? planAll(changes, nodes, signal) : undefined),
-      [changes, nodes],
-    ),
+  const { value, error, pending } = useLoaded(
+    useCallback((signal: AbortSignal) => planAll(changes, nodes, signal), [changes, nodes]),
   );
   const front = useLoaded(
     useCallback(
@@ -43,14 +44,13 @@ function Results({ changes, nodes }: { changes: Changes; nodes: number }) {
       [changes, nodes],
     ),
   );
-  const error = changed.error ?? unchanged.error;
-  const plans = changed.value ?? unchanged.value;
   if (error) return <Failure>{`No plan was made: ${error}`}</Failure>;
-  if (!plans) return <Hint>Planning with each strategy…</Hint>;
+  if (!value) return <Hint>Planning with each strategy…</Hint>;
+  const { plans, before } = value;
   return (
-    <div class={changed.pending ? "stack outdated" : "stack"} aria-busy={changed.pending}>
+    <div class={pending ? "stack outdated" : "stack"} aria-busy={pending}>
       <Card title="Strategies side by side">
-        <Totals plans={plans} before={changed.value && unchanged.value} />
+        <Totals plans={plans} before={before} />
         <p class="footnote">
           Modelled, and planned from scratch on the curves, latencies and demand that the controller has learned,
           without headroom.
