@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <mutex>
 #include <sstream>
 
 #include "api/replies.h"
@@ -23,8 +24,8 @@ std::string digestOf(std::string_view token) {
 
 }  // namespace
 
-void Access::addTokens(std::string_view text, const std::string& file, Permission permission) {
-  const std::size_t before = grants_.size();
+std::size_t Access::setTokens(std::string_view text, const std::string& file, Permission permission) {
+  std::vector<std::string> digests;
   std::istringstream lines{std::string(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0))};
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
@@ -35,22 +36,31 @@ void Access::addTokens(std::string_view text, const std::string& file, Permissio
     if (std::ranges::any_of(token, [](unsigned char byte) { return std::isgraph(byte) == 0 || byte == '%'; })) {
       throw InputError({file, number}, "a token is printable ASCII, without spaces or %");
     }
-    grants_.emplace_back(digestOf(token), permission);
+    digests.push_back(digestOf(token));
   }
-  if (grants_.size() == before) throw InputError({file}, "there is no token in it");
+  const std::scoped_lock lock(grants_->mutex);
+  return (grants_->digests[permission] = std::move(digests)).size();
+}
+
+bool Access::needsToken() const {
+  const std::shared_lock lock(grants_->mutex);
+  return !grants_->digests.empty();
 }
 
 std::optional<Response> Access::screen(const Request& request, Permission needed) const {
   if (needed == Permission::None) return std::nullopt;
-  if (grants_.empty()) return screenWithoutTokens(request);
+  if (!needsToken()) return screenWithoutTokens(request);
   const std::string header = request.header("authorization");
   if (lowerCase(header.substr(0, 7)) != "bearer ") {
     return problemReply(401, "send a token as `Authorization: Bearer TOKEN`");
   }
   const std::string digest = digestOf(trimmed(std::string_view(header).substr(7)));
   Permission granted = Permission::None;
-  for (const auto& [known, permission] : grants_) {
-    if (CRYPTO_memcmp(known.data(), digest.data(), digest.size()) == 0) granted = std::max(granted, permission);
+  const std::shared_lock lock(grants_->mutex);
+  for (const auto& [permission, digests] : grants_->digests) {
+    for (const std::string& known : digests) {
+      if (CRYPTO_memcmp(known.data(), digest.data(), digest.size()) == 0) granted = std::max(granted, permission);
+    }
   }
   if (granted == Permission::None) return problemReply(401, "the token is not known");
   return granted < needed ? std::optional(problemReply(403, "the token is read-only")) : std::nullopt;

@@ -87,7 +87,7 @@ void addClients(const Workload& workload, const std::vector<std::string>& querie
       client.queries.push_back(queries[static_cast<std::size_t>(drawn)]);
     }
     std::ranges::sort(client.queries);
-    client.queries.erase(std::unique(client.queries.begin(), client.queries.end()), client.queries.end());
+    client.queries.erase(std::ranges::unique(client.queries).begin(), client.queries.end());
     network.clients.push_back(std::move(client));
   }
 }

@@ -66,7 +66,7 @@ std::vector<Segment> Segments::likelyCombinations(const Cut& cut, std::size_t st
     ++at;
   }
   std::ranges::sort(likely);
-  likely.erase(std::unique(likely.begin(), likely.end()), likely.end());
+  likely.erase(std::ranges::unique(likely).begin(), likely.end());
   return likely;
 }
 

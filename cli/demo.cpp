@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kTestbed =
 #include "paper-2a.yaml.inc"
     ;
-const Truth kTruth{.costScale = 0.8, .throughput = 340, .moveDowntime = Seconds(0.5)};
+constexpr Seconds kMoveDowntime{0.5};
 constexpr double kHighLoad = 1.9;
 constexpr Seconds kInterval{0.25};
 constexpr Seconds kCalm{5};
@@ -32,7 +32,7 @@ Configuration demoConfiguration(const Fleet& fleet, const Url& testbed) {
   ControlPolicy& policy = configuration.control.policy;
   policy.breachWindow = policy.settleTime = policy.consolidateAfter = Seconds(2);
   policy.recoveryWindow = Seconds(6);
-  policy.moveDowntime = kTruth.moveDowntime;
+  policy.moveDowntime = kMoveDowntime;
   policy.maxMovesPerHour = 60;
   configuration.control.period = Seconds(3);
   configuration.control.estimate = {.downAfter = Seconds(1), .readingLag = Seconds(2)};
@@ -191,7 +191,8 @@ int run(const Arguments& arguments) {
   Manifests manifests;
   manifests.read(kTestbed, "paper-2a.yaml");
   StopSignal stop;
-  Testbed testbed(World(*manifests.fleet, manifests.jobs, kTruth));
+  Testbed testbed(
+      World(*manifests.fleet, manifests.jobs, {.costScale = 0.8, .throughput = 340, .moveDowntime = kMoveDowntime}));
   Server exporters(ServerOptions{{"127.0.0.1", 0}});
   exporters.start(testbed);
   const auto server = bindController(arguments);

@@ -19,7 +19,8 @@ int run(const Arguments& arguments) {
 
   fmt::print(stderr, "Found {} and {}. Power curves:\n", counted(found.fleet.nodes.size(), "node"),
              counted(found.fleet.links.size(), "link"));
-  for (const auto& [node, origin] : found.curves) fmt::print(stderr, "  {}\n", printable(node + ": " + origin));
+  for (const auto& [node, origin] : found.curves)
+    fmt::print(stderr, "  {}\n", printable(fmt::format("{}: {}", node, origin)));
   if (!found.guessed.empty()) {
     fmt::print(stderr, "warning: the watts of {} are guessed; put in your own before you trust a plan\n",
                counted(found.guessed.size(), "node"));
@@ -39,7 +40,7 @@ Command discoverCommand() {
   return command.with({{"--prometheus", "URL", "The Prometheus to read"},
                        configFlag(),
                        {"--history", "DURATION", "Fit power curves to the readings of so long", "24h"},
-                       {"-o,--output", "FORMAT", "yaml or json", "yaml"}});
+                       {"-o,--output", "yaml|json", "How to print it", "yaml"}});
 }
 
 }  // namespace wattshed

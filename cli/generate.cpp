@@ -43,7 +43,7 @@ Command generateCommand() {
                      fmt::to_string(usual.skew)},
                     {"--organization", "NAME", "sorted or indexed", std::string(nameOf(usual.organization))},
                     {"--seed", "N", "The same seed gives the same network", std::to_string(usual.seed)},
-                    {"-o,--output", "FORMAT", "yaml or json", "yaml"}},
+                    {"-o,--output", "yaml|json", "How to print it", "yaml"}},
           .run = run};
 }
 

@@ -104,7 +104,7 @@ Command importCommand() {
                  .help = "Look here first for Flux's included files and resources",
                  .repeatable = true},
                 {.names = "--no-chaining", .help = "The Flink job runs with operator chaining switched off"},
-                {"-o,--output", "FORMAT", "yaml or json", "yaml"}},
+                {"-o,--output", "yaml|json", "How to print it", "yaml"}},
       .run = runImport};
 }
 

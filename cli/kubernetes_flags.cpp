@@ -10,7 +10,6 @@
 
 #include "cli/files.h"
 #include "model/text.h"
-#include "net/certificates.h"
 
 namespace wattshed {
 namespace {
@@ -56,8 +55,7 @@ Candidate readCandidate(const Arguments& arguments, Url url) {
   }
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  return {fmt::format("{}_{:08x}", host.data(), std::random_device{}()), url.text(),
-          url.tls ? certificateDigest(readInput(arguments.text("--tls-cert"))) : ""};
+  return {fmt::format("{}_{:08x}", host.data(), std::random_device{}()), url.text()};
 }
 
 }  // namespace

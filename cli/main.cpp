@@ -72,8 +72,9 @@ void complain(const std::exception& error) noexcept {
 
 int main(int argc, char** argv) {
   using namespace wattshed;
-  // A peer that hangs up must fail a write, not end the process.
+  // A peer that hangs up, or a limit on the size of files, must fail a write, not end the process.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = run(argc, argv);
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");

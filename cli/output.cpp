@@ -19,7 +19,7 @@ std::size_t displayWidth(const std::string& text) {
 
 }  // namespace
 
-Flag outputFlag() { return {"-o,--output", "FORMAT", "table, json or yaml", "table"}; }
+Flag outputFlag() { return {"-o,--output", "table|json|yaml", "How to print it", "table"}; }
 
 Format outputFormat(const Arguments& arguments) {
   static constexpr std::array<std::string_view, 3> kNames{"table", "json", "yaml"};

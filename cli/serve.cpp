@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "cli/credentials.h"
 #include "cli/daemon.h"
 #include "cli/files.h"
 #include "cli/kubernetes_flags.h"
@@ -14,6 +15,8 @@
 namespace wattshed {
 namespace {
 
+constexpr Seconds kCredentialsPoll{1};
+
 std::filesystem::path stateFolder(const Arguments& arguments) {
   if (arguments.has("--state-dir")) return arguments.text("--state-dir");
   for (const auto& [variable, below] : {std::pair("XDG_STATE_HOME", "wattshed"), {"HOME", ".local/state/wattshed"}}) {
@@ -21,35 +24,6 @@ std::filesystem::path stateFolder(const Arguments& arguments) {
     if (folder != nullptr && *folder != '\0') return std::filesystem::path(folder) / below;
   }
   throw InputError("there is no home folder to keep state in; give --state-dir");
-}
-
-Access readAccess(const Arguments& arguments, const Address& address) {
-  const bool insecure = arguments.has("--insecure");
-  Access access(isLoopback(address.host) && !insecure);
-  for (const auto& [flag, permission] :
-       {std::pair("--token-file", Permission::Write), {"--read-token-file", Permission::Read}}) {
-    if (const auto file = arguments.find(flag)) access.addTokens(readInput(readPath(*file)), file->text(), permission);
-  }
-  if (!isLoopback(address.host) && !access.hasTokens() && !insecure) {
-    arguments["--listen"].fail(
-        "anyone who can reach this address could move your jobs; give --token-file, or --insecure to allow that");
-  }
-  return access;
-}
-
-std::unique_ptr<Server> bindServer(const Arguments& arguments, const Address& address) {
-  ServerOptions options{address};
-  if (arguments.has("--tls-cert") != arguments.has("--tls-key")) {
-    throw InputError("--tls-cert and --tls-key go together");
-  }
-  if (arguments.has("--tls-cert")) {
-    options = {address, readPath(arguments["--tls-cert"]), readPath(arguments["--tls-key"])};
-  }
-  try {
-    return std::make_unique<Server>(options);
-  } catch (const std::invalid_argument& error) {
-    throw InputError(error.what());
-  }
 }
 
 int run(const Arguments& arguments) {
@@ -61,18 +35,19 @@ int run(const Arguments& arguments) {
   const Seconds interval = arguments["--interval"].duration();
   if (interval < Seconds(0.01)) arguments["--interval"].fail("must be at least 10ms");
   const Address address = readAddress(arguments["--listen"]);
-  Access access = readAccess(arguments, address);
+  Credentials credentials(arguments, address);
+  const Access& access = credentials.access();
   requireOneMode(arguments);
   const Manifests manifests = readManifests(arguments, false);
   const bool inCluster = arguments.has("--kubernetes");
   const std::filesystem::path folder = inCluster ? "" : stateFolder(arguments);
 
   StopSignal stop;
-  const auto server = bindServer(arguments, address);
+  const auto server = std::make_unique<Server>(ServerOptions{address, credentials.identity()});
   for (const std::string& warning : manifests.warnings) logEvent(LogLevel::Warning, warning);
-  if (!isLoopback(address.host) && !(access.hasTokens() && server->url().tls)) {
-    logEvent(LogLevel::Warning, access.hasTokens() ? "tokens cross the network in the clear; give --tls-cert"
-                                                   : "the API is open to anyone who can reach it");
+  if (!isLoopback(address.host) && !(access.needsToken() && server->url().tls)) {
+    logEvent(LogLevel::Warning, access.needsToken() ? "tokens cross the network in the clear; give --tls-cert"
+                                                    : "the API is open to anyone who can reach it");
   }
   const auto serveUntilStopped = [&](std::string_view stateKey, const std::string& state) {
     logEvent(LogLevel::Info, "serving",
@@ -80,19 +55,20 @@ int run(const Arguments& arguments) {
                          {stateKey, state},
                          {"strategy", nameOf(configuration.control.search.strategy)},
                          {"telemetry", configuration.telemetry.any()}}));
-    stop.wait();
+    while (!stop.waitFor(kCredentialsPoll)) credentials.refresh(*server);
     logEvent(LogLevel::Info, "draining");
   };
   if (inCluster) {
     ReplicaOptions options = readReplicaOptions(arguments, server->url());
+    if (server->url().tls) options.election.certificateDigest = [&] { return server->identity()->digest(); };
     options.control = configuration.control;
     options.telemetry = configuration.telemetry;
     options.interval = interval;
-    const Replica replica(*server, options, std::move(access));
+    const Replica replica(*server, options, access);
     serveUntilStopped("cluster", options.connection.options.url.text());
   } else {
     const auto store = openSqliteStore(folder);
-    const Daemon daemon(*server, *store, configuration, std::move(access), manifests, interval);
+    const Daemon daemon(*server, *store, configuration, access, manifests, interval);
     serveUntilStopped("stateDir", folder.string());
   }
   logEvent(LogLevel::Info, "stopped");

@@ -10,10 +10,13 @@ DecisionLog::DecisionLog(Registry& registry) : registry_(registry) { reload(); }
 void DecisionLog::reload() {
   const std::vector<std::string> stored = registry_.events();
   const std::scoped_lock lock(mutex_);
-  entries_.assign(stored.begin(), stored.end());
-  if (!entries_.empty()) {
-    lastId_ = static_cast<std::int64_t>(parseJson(entries_.back(), "the last decision")["id"].number());
+  try {
+    for (const std::string& text : stored)
+      lastId_ = static_cast<std::int64_t>(parseJson(text, "a decision")["id"].number());
+  } catch (const InputError& error) {
+    throw StoreError(std::string("the stored state is damaged, and was left as it is: ") + error.what());
   }
+  entries_.assign(stored.begin(), stored.end());
 }
 
 void DecisionLog::append(std::span<const Decision> decisions, Now now) {

@@ -1,5 +1,7 @@
 #include "controller/loop.h"
 
+#include <cmath>
+
 #include "controller/log.h"
 
 namespace wattshed {
@@ -20,6 +22,15 @@ void logHealth(const Readings& readings, std::set<std::string>& failing) {
       logEvent(LogLevel::Warning, "a source fails", fields);
     }
   }
+}
+
+void logClockJump(const Now& before, const Now& now) {
+  constexpr double kLeastJumpSeconds = 10;
+  const double jump = now.unixSeconds - before.unixSeconds - (now.at - before.at).count();
+  if (std::abs(jump) < kLeastJumpSeconds) return;
+  logEvent(LogLevel::Warning,
+           "the clock jumped; placements and timers hold, but freeze windows and move counts follow it",
+           Value::map({{"seconds", rounded(jump, 0)}}));
 }
 
 }  // namespace
@@ -79,13 +90,16 @@ void ControlLoop::collect() {
 
 void ControlLoop::decide() {
   std::string lastError;
+  Now last = Now::real();
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return collected_ || stopping_; });
   while (!stopping_) {
     const std::uint64_t ticket = asked_;
     lock.unlock();
+    const Now now = Now::real();
+    logClockJump(std::exchange(last, now), now);
     try {
-      controller_.runRound(Now::real());
+      controller_.runRound(now);
       lastError.clear();
     } catch (const std::exception& error) {
       if (std::exchange(lastError, error.what()) != error.what()) {

@@ -95,14 +95,16 @@ std::optional<Election::Clock::time_point> Election::attempt(Clock::time_point s
     const auto end = seenSince_ + std::chrono::seconds(std::lround(lease["spec"]["leaseDurationSeconds"].number()));
     if (!holder.identity.empty() && Clock::now() < end) return end;
   }
-  const Value ours = leaseFor(options_.self, lease);
+  Candidate self = options_.self;
+  if (options_.certificateDigest) self.certificateDigest = options_.certificateDigest();
+  const Value ours = leaseFor(self, lease);
   if (lease.isNull()) {
     client_.create(kLeases.path(options_.namespaceName), ours);
   } else {
     client_.replace(kLeases.path(options_.namespaceName, options_.leaseName), ours);
   }
   const std::scoped_lock lock(mutex_);
-  standing_ = {options_.self, standing_.term > 0 ? standing_.term : ++terms_};
+  standing_ = {self, standing_.term > 0 ? standing_.term : ++terms_};
   renewedAt_ = start;
   return std::nullopt;
 }

@@ -25,6 +25,8 @@ struct ElectionOptions {
   Candidate self{};
   /// How long a Lease must stand unchanged before it may be taken. The leader gives up after two thirds of it.
   Seconds leaseDuration{15};
+  /// Gives that of `self` at each renewal, since a certificate can change. Empty without TLS.
+  std::function<std::string()> certificateDigest{};
 };
 
 struct Standing {

@@ -44,16 +44,35 @@ std::string certificateDigest(const std::string& pem) {
 
 std::string peerDigest(const SSL* session) { return digestOf(SSL_get0_peer_certificate(session)); }
 
-void useClientCertificate(SSL_CTX* context, const std::string& chainPem, const std::string& keyPem) {
+struct Identity::Parts {
+  static void freeChain(STACK_OF(X509) * issuers) { sk_X509_pop_free(issuers, X509_free); }
+
+  Certificate own{nullptr, X509_free};
+  std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key{nullptr, EVP_PKEY_free};
+  std::unique_ptr<STACK_OF(X509), decltype(&freeChain)> chain{sk_X509_new_null(), freeChain};
+};
+
+Identity::Identity(const std::string& chainPem, const std::string& keyPem) : parts_(std::make_unique<Parts>()) {
   const Source chain = sourceOf(chainPem);
-  const Certificate own = nextCertificate(chain);
-  const std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)> key(
-      PEM_read_bio_PrivateKey(sourceOf(keyPem).get(), nullptr, noPassword, nullptr), EVP_PKEY_free);
-  if (!own || !key || SSL_CTX_use_cert_and_key(context, own.get(), key.get(), nullptr, 1) != 1) {
-    ERR_clear_error();
-    throw std::invalid_argument("the client certificate and its key are not a matching, unencrypted PEM pair");
-  }
-  while (const Certificate issuer = nextCertificate(chain)) SSL_CTX_add1_chain_cert(context, issuer.get());
+  parts_->own = nextCertificate(chain);
+  while (Certificate issuer = nextCertificate(chain)) sk_X509_push(parts_->chain.get(), issuer.release());
+  parts_->key.reset(PEM_read_bio_PrivateKey(sourceOf(keyPem).get(), nullptr, noPassword, nullptr));
+  const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> trial(SSL_CTX_new(TLS_method()), SSL_CTX_free);
+  if (parts_->own && parts_->key && showIn(trial.get())) return;
+  ERR_clear_error();
+  throw std::invalid_argument("the certificate and its key are not a matching, unencrypted PEM pair");
 }
+
+Identity::~Identity() = default;
+
+bool Identity::showIn(SSL_CTX* context) const {
+  return SSL_CTX_use_cert_and_key(context, parts_->own.get(), parts_->key.get(), parts_->chain.get(), 1) == 1;
+}
+
+bool Identity::showIn(SSL* session) const {
+  return SSL_use_cert_and_key(session, parts_->own.get(), parts_->key.get(), parts_->chain.get(), 1) == 1;
+}
+
+std::string Identity::digest() const { return digestOf(parts_->own.get()); }
 
 }  // namespace wattshed

@@ -54,7 +54,7 @@ void configureTls(httplib::Client& http, const ClientOptions& options) {
   if (!options.caFile.empty()) http.set_ca_cert_path(options.caFile);
   if (!options.caPem.empty()) http.load_ca_cert_store(options.caPem.data(), options.caPem.size());
   if (!options.certificatePem.empty()) {
-    useClientCertificate(static_cast<SSL_CTX*>(http.tls_context()), options.certificatePem, options.keyPem);
+    Identity(options.certificatePem, options.keyPem).showIn(static_cast<SSL_CTX*>(http.tls_context()));
   }
   if (options.pinnedDigest.empty()) return;
   http.set_session_verifier([pinned = options.pinnedDigest](httplib::tls::session_t session) {

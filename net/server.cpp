@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
+#include "net/body_budget.h"
 #include "net/connection_pool.h"
 
 namespace wattshed {
@@ -52,14 +53,17 @@ std::string causeOf(int status) {
   return status == 404 ? "there is no such route" : "the request is not valid HTTP, or is beyond its limits";
 }
 
-std::unique_ptr<httplib::Server> makeServer(const ServerOptions& options) {
-  if (options.certificateFile.empty()) return std::make_unique<httplib::Server>();
-  auto server = std::make_unique<httplib::SSLServer>(options.certificateFile.c_str(), options.keyFile.c_str());
-  if (!server->is_valid()) {
-    throw std::invalid_argument(
-        fmt::format("cannot use {} and {} as a PEM certificate and its key", options.certificateFile, options.keyFile));
-  }
-  return server;
+std::unique_ptr<httplib::Server> makeTlsServer(Server& owner) {
+  return std::make_unique<httplib::SSLServer>([&owner](httplib::tls::ctx_t made) {
+    auto* context = static_cast<SSL_CTX*>(made);
+    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+    // Asked at each handshake, so that the certificate can change.
+    const auto show = [](SSL* session, void* server) {
+      return static_cast<Server*>(server)->identity()->showIn(session) ? 1 : 0;
+    };
+    SSL_CTX_set_cert_cb(context, show, &owner);
+    return true;
+  });
 }
 
 }  // namespace
@@ -70,6 +74,9 @@ struct Server::Implementation {
   std::thread listener{};
   socket_t socket = INVALID_SOCKET;
   std::atomic<bool> stopping = false;
+  std::atomic<std::size_t> heldBodyBytes = 0;
+  std::mutex identityMutex{};
+  std::shared_ptr<const Identity> identity{};
 
   /// Left alone, the library keeps a busy connection open even after it has been told to stop.
   void reply(const httplib::Request& received, Response response, httplib::Response& out) const {
@@ -89,8 +96,9 @@ struct Server::Implementation {
 };
 
 Server::Server(const ServerOptions& options)
-    : implementation_(std::make_unique<Implementation>()), url_{!options.certificateFile.empty(), options.address} {
-  implementation_->http = makeServer(options);
+    : implementation_(std::make_unique<Implementation>()), url_{options.identity != nullptr, options.address} {
+  implementation_->identity = options.identity;
+  implementation_->http = options.identity ? makeTlsServer(*this) : std::make_unique<httplib::Server>();
   httplib::Server& http = *implementation_->http;
   http.new_task_queue = [this] { return new PoolQueue(implementation_->pool); };
   http.set_tcp_nodelay(true).set_keep_alive_max_count(10'000).set_payload_max_length(kMaxRequestBytes);
@@ -118,6 +126,16 @@ Server::Server(const ServerOptions& options)
 
 Server::~Server() { stop(); }
 
+void Server::setIdentity(std::shared_ptr<const Identity> identity) {
+  const std::scoped_lock lock(implementation_->identityMutex);
+  implementation_->identity = std::move(identity);
+}
+
+std::shared_ptr<const Identity> Server::identity() const {
+  const std::scoped_lock lock(implementation_->identityMutex);
+  return implementation_->identity;
+}
+
 void Server::start(Service& service) {
   using Outcome = httplib::Server::HandlerResponse;
   httplib::Server& http = *implementation_->http;
@@ -128,9 +146,24 @@ void Server::start(Service& service) {
     return refusal ? Outcome::Handled : Outcome::Unhandled;
   });
   const auto handle = [this, &service](const httplib::Request& received, httplib::Response& out) {
+    implementation_->reply(received, service.handle(requestOf(received)), out);
+  };
+  const auto handleWithBody = [this, &service](const httplib::Request& received, httplib::Response& out,
+                                               const httplib::ContentReader& read) {
+    CountedBody body(implementation_->heldBodyBytes);
+    const auto take = [&](const char* bytes, std::size_t count) {
+      body.append({bytes, count});
+      return true;
+    };
+    if (!read(take)) {
+      out.status = std::max(out.status, 400);
+      return;
+    }
     Request request = requestOf(received);
-    request.body = std::move(editable(received).body);
-    implementation_->reply(received, service.handle(request), out);
+    request.body = body.take();
+    Response response =
+        body.refused() ? service.failure(429, "other large bodies are being read; try again") : service.handle(request);
+    implementation_->reply(received, std::move(response), out);
   };
   http.Get("/", handle);
   // One pattern for each depth, since the library's regular expressions can overflow the stack.
@@ -138,10 +171,10 @@ void Server::start(Service& service) {
   for (int depth = 0; depth < kMaxPathSegments; ++depth) {
     pattern += fmt::format("/:segment{}", depth);
     http.Get(pattern, handle)
-        .Put(pattern, handle)
-        .Post(pattern, handle)
-        .Patch(pattern, handle)
-        .Delete(pattern, handle)
+        .Put(pattern, handleWithBody)
+        .Post(pattern, handleWithBody)
+        .Patch(pattern, handleWithBody)
+        .Delete(pattern, handleWithBody)
         .Options(pattern, handle);
   }
   http.set_error_handler([&service](const httplib::Request& /*received*/, httplib::Response& out) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "net/address.h"
+#include "net/certificates.h"
 #include "net/http.h"
 
 namespace wattshed {
@@ -15,9 +16,8 @@ constexpr std::size_t kMaxRequestBytes = std::size_t{16} << 20U;
 
 struct ServerOptions {
   Address address{};
-  /// Both or neither.
-  std::string certificateFile{};
-  std::string keyFile{};
+  /// Null for plain HTTP.
+  std::shared_ptr<const Identity> identity{};
 };
 
 /// Its methods are called from many threads at once.
@@ -36,7 +36,7 @@ class Service {
 /// else is done; connections wait until `start`. SIGPIPE must be ignored.
 class Server {
  public:
-  /// Throws std::invalid_argument for an unusable certificate, and std::runtime_error if it cannot listen.
+  /// Throws std::runtime_error if it cannot listen.
   explicit Server(const ServerOptions& options);
   ~Server();
   Server(const Server&) = delete;
@@ -46,6 +46,9 @@ class Server {
   void start(Service& service);
   /// Takes no more connections, and returns once the requests in hand are answered.
   void stop();
+  /// For the connections to come. Precondition: it was made with one.
+  void setIdentity(std::shared_ptr<const Identity> identity);
+  std::shared_ptr<const Identity> identity() const;
   /// With the port that was really bound.
   const Url& url() const { return url_; }
 

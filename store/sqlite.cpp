@@ -16,7 +16,13 @@ Database::Database(std::string path) : path_(std::move(path)), connection_(nullp
   sqlite3_busy_timeout(opened, 2000);
 }
 
-void Database::fail() const { throw StoreError(fmt::format("{}: {}", path_, sqlite3_errmsg(connection_.get()))); }
+void Database::fail() const {
+  const int code = sqlite3_errcode(connection_.get());
+  std::string_view advice;
+  if (code == SQLITE_FULL || code == SQLITE_IOERR) advice = "; check the disk and its free space";
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) advice = "; it is damaged, and was left as it is";
+  throw StoreError(fmt::format("{}: {}{}", path_, sqlite3_errmsg(connection_.get()), advice));
+}
 
 Database::Rows Database::run(const std::string& sql, std::initializer_list<Parameter> parameters) {
   sqlite3_stmt* statement = nullptr;

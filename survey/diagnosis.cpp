@@ -48,7 +48,7 @@ void checkSources(const Value& status, Findings& findings) {
   }
   for (const Value& stray : status["telemetry"]["unmatched"].children()) {
     findings.add(false,
-                 fmt::format("{} of {} belong to nothing known, such as {}", stray["series"].text() + " series",
+                 fmt::format("nothing known goes with {} series of {}, such as {}", stray["series"].text(),
                              stray["signal"].text(), stray["example"].text()),
                  "if one is yours, add its name to the node's `aliases`, or as the zone's `grid`");
   }

@@ -21,7 +21,7 @@ int stepsFor(std::size_t nodes) { return static_cast<int>(std::clamp<std::size_t
 /// Per core, the paper's Raspberry Pi for ARM and its server for the rest.
 PowerCurve guessedCurve(const Node& node) {
   const bool arm = node.labels.contains("arch") && node.labels.at("arch").starts_with("arm");
-  return {{node.cpu * (arm ? 4.0 / 4 : 175.0 / 12), node.cpu * (arm ? 8.0 / 4 : 330.0 / 12)}};
+  return {{rounded(node.cpu * (arm ? 4.0 / 4 : 175.0 / 12), 1), rounded(node.cpu * (arm ? 8.0 / 4 : 330.0 / 12), 1)}};
 }
 
 /// Virtual machines and home-built ones of any size go by a few names.

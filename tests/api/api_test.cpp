@@ -160,10 +160,8 @@ TEST_F(Serving, WithoutTokensOtherOriginsAndHostsAreRefused) {
 
 TEST_F(Serving, EveryRouteButHealthNeedsATokenAndEveryWriteOneThatMayWrite) {
   Access access(true);
-  access.addTokens("# ours\nwriter\r\n", "w", Permission::Write);
-  access.addTokens("reader", "r", Permission::Read);
-  EXPECT_THAT(errorOf([&] { access.addTokens("\n", "empty", Permission::Read); }),
-              HasSubstr("empty: there is no token"));
+  access.setTokens("# ours\nwriter\r\n", "w", Permission::Write);
+  access.setTokens("reader", "r", Permission::Read);
   Api guarded(controller, access, [](Seconds) {});
   for (const Route& route : guarded.routes()) {
     const auto status = [&](const std::string& token) {

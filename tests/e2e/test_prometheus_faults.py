@@ -6,8 +6,8 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from support.controller import Controller
-from support.manifests import FRUGAL, fleet, job
+from support.controller import Controller, quick_settings
+from support.manifests import FRUGAL, SPARE, fleet, job
 from support.waiting import wait_until
 from support.web import Stub
 
@@ -68,6 +68,34 @@ def test_sigterm_does_not_wait_for_a_query(lab, hang):
     broken.set()
     wait_until("a query", waiting.is_set)
     assert controller.process.stop() == 0
+
+
+def vector(items):
+    return '{"status": "success", "data": {"resultType": "vector", "result": [' + items + "]}}"
+
+
+def test_no_fault_of_a_server_that_was_well_changes_a_placement(lab, hang):
+    series = '{"metric": {"node": "frugal"}, "value": [0, "900"]}'
+    faults = {
+        "no answer within": hang,
+        "partial": lambda request: (200, vector(series).replace("{", '{"warnings": ["a store is down"], ', 1)),
+        "not from a Prometheus API": lambda request: (200, vector(series)[:-9]),
+        "larger than": lambda request: (200, vector(" " * (65 << 20))),
+    }
+    answers = [five_watts]
+    config = {**quick_settings(period="1s"),
+              "prometheus": {"url": lab.keep(Stub(lambda request: answers[-1](request))).url, "timeout": "3s",
+                             "presets": []}}
+    controller = Controller(lab, config=config, manifests=[fleet(FRUGAL, SPARE), job()])
+    before = controller.wait_until_on("frugal")
+    for cause, answer in faults.items():
+        answers.append(answer)
+        wait_until(cause, controller.status, lambda status: cause in status.get("blindBecause", ""))
+        controller.wait_rounds(1)
+        assert controller.placement() == before
+    answers.append(five_watts)
+    wait_until("sight", controller.status, lambda status: not status["blind"])
+    assert controller.placement() == before
 
 
 @pytest.mark.parametrize("status, text, cause", [

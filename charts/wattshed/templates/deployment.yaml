@@ -13,7 +13,7 @@ spec:
       labels:
         {{- include "wattshed.labels" . | nindent 8 }}
       annotations:
-        {{- /* Both are read at the start only. */}}
+        {{- /* The configuration is read at the start only. */}}
         checksum/config: {{ list .Values.config .Values.tls.extraNames | toJson | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}

@@ -1,6 +1,7 @@
 """Two replicas, with the chart's own lease times."""
 
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from support.kubernetes import JOBS
@@ -71,3 +72,15 @@ def test_a_leader_that_is_stopped_gives_up_the_lease(cluster, leader, follower):
     assert leader.process.stop() == 0
     assert not cluster.leader().startswith(leader.name)
     assert follower.wait_until_leading().placement()["revision"] == 1
+
+
+def test_a_follower_still_reaches_a_leader_whose_certificate_has_changed(lab, cluster, leader, follower):
+    follower.put(job("before"))
+    _, certificate, key = lab.certificate()
+    leader.write("wattshed/tls", {"tls.crt": certificate.read_text(), "tls.key": key.read_text()})
+    leader.wait_for_log("credentials were read again")
+    assert not leader.answers("/healthz")
+    # Long enough for the leader to close idle connections, so that the follower must shake hands again.
+    time.sleep(6)
+    assert follower.put(job("after")).status == 201
+    assert not follower.leads()

@@ -51,6 +51,10 @@ class Questions:
     def log(self):
         return [json.loads(line) for line in self.process.output().split("\n")[:-1]]
 
+    def wait_for_log(self, words):
+        """The entries whose message has them."""
+        return wait_until(f"{words!r} in the log", lambda: [each for each in self.log() if words in each["message"]])
+
     def wait_for_placement(self, accept=bool, job="ads"):
         return wait_until(f"a placement of {job}", lambda: self.placement(job), lambda seen: seen and accept(seen))
 
@@ -79,13 +83,16 @@ class Questions:
 
 
 class Controller(Client, Questions):
-    def __init__(self, lab, *flags, manifests=(), config=None, port=None, ca_file=None, host="127.0.0.1"):
+    """`under` is a command that runs the rest of its arguments."""
+
+    def __init__(self, lab, *flags, manifests=(), config=None, port=None, ca_file=None, host="127.0.0.1", state=None,
+                 under=(), interval="250ms"):
         super().__init__(port or lab.port(), ca_file, host=host)
-        self.state = lab.path("state")
+        self.state = state or lab.path("state")
         if config:
             flags += ("--config", lab.write("config.yaml", config))
-        self.process = lab.start(PROGRAM, "serve", "--listen", self.address, "--state-dir", self.state,
-                                 "--interval", "250ms", *flags,
+        self.process = lab.start(*under, PROGRAM, "serve", "--listen", self.address, "--state-dir", self.state,
+                                 "--interval", interval, *flags,
                                  *(("-f", lab.write("manifests.yaml", *manifests)) if manifests else ()))
         self.wait_until_ready()
 

@@ -1,0 +1,44 @@
+"""A name stays text wherever it goes. The console's own tests do the same for the page."""
+
+import signal
+from urllib.parse import quote
+
+from support.controller import Controller
+from support.manifests import fleet, job, node
+from support.servers import Prometheus, shipped_scrape_job
+from support.waiting import wait_until
+from support.web import Stub
+
+NAME = 'Küche"} or vector(1) \\n\'; DROP TABLE objects; -- <b>%s{}$(id)'
+
+
+def test_through_the_store_the_log_headers_labels_and_queries(lab):
+    port = lab.port()
+    meter = lab.keep(Stub(lambda request: (200, "node_hwmon_power_watt 6.5\n")))
+    prometheus = Prometheus(lab, [
+        shipped_scrape_job("wattshed", [{"targets": [f"127.0.0.1:{port}"]}]),
+        {"job_name": "meter", "static_configs": [{"targets": [meter.address], "labels": {"node": NAME}}]}])
+    controller = Controller(lab, "--prometheus", prometheus.url, port=port)
+    controller.put(fleet(node(NAME), node("other", (40, 80))))
+    warning = controller.put(job(origin=NAME + "?")).headers["Warning"]
+    assert warning.isascii() and warning.count('"') == 2
+    controller.wait_until_on(NAME)
+
+    controller.wait_for_node(NAME, lambda seen: seen["readings"].get("power", {}).get("value") == 6.5)
+    scraped = wait_until("a scrape", lambda: prometheus.query("wattshed_node_tasks == 2"))
+    assert [each["metric"]["node"] for each in scraped] == [NAME]
+
+    segment = quote(NAME, safe="")
+    controller.must("PUT", f"/v1/engines/{segment}/nodes", {"nodes": [{"name": NAME}]})
+    controller.must("PUT", f"/v1/nodes/{segment}/drain")
+    controller.wait_until_on("other")
+    assert any(NAME in each.get("reason", "") for each in controller.wait_for_log("decision"))
+    controller.restart(signal.SIGKILL)
+    assert controller.nodes()[NAME]["state"] == "drained"
+    assert controller.get(f"/v1/engines/{segment}/nodes")["nodes"] == [{"name": NAME}]
+
+
+def test_a_name_with_a_line_break_is_refused(controller):
+    reply = controller.send("PUT", "/v1/fleet", fleet(node("a\r\nSet-Cookie: b")))
+    assert (reply.status, reply.json()["field"]) == (400, "spec.nodes[0].name")
+    assert controller.send("PUT", "/v1/engines/a%0Ab/nodes", {"nodes": [{"name": "spare"}]}).status == 400
