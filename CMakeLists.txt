@@ -24,6 +24,4 @@ if(WATTSHED_BENCHMARKS)
   add_subdirectory(bench)
 endif()
 
-install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/wattshed)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+add_subdirectory(packaging)

@@ -11,13 +11,17 @@ export CCACHE_NOHASHDIR := true
 
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING -DWATTSHED_WERROR=$(WERROR)
 
-.PHONY: build demo check sanitize e2e test lint lint-core format bench bench-core clean
+.PHONY: build deb demo check sanitize e2e test lint lint-core format bench bench-core clean
 .NOTPARALLEL:
 
 build: ## The program, at build/wattshed
 	@scripts/install-packages.sh build
 	@$(CONFIGURE) -B build
 	@cmake --build build -j $(JOBS) --target wattshed
+
+deb: build ## The Debian package, in build/
+	@scripts/install-packages.sh deb
+	@cd build && cpack
 
 demo: build ## The controller on an emulated testbed
 	@build/wattshed demo
@@ -35,7 +39,7 @@ sanitize: ## The fast tests under AddressSanitizer and UndefinedBehaviorSanitize
 	@ctest --test-dir build-sanitize -j $(JOBS) --output-on-failure --no-tests=error
 
 e2e: build ## The built program against real servers
-	@scripts/install-packages.sh e2e
+	@scripts/install-packages.sh e2e deb
 	@scripts/unpack-servers.sh build/servers
 	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" $(PYTHON) -m pytest tests/e2e --ignore tests/e2e/kubernetes --ignore tests/e2e/network
 

@@ -4,4 +4,3 @@ wattshed_library(agent
     sysfs.cpp
   USES collectors net
   LINKS OpenSSL::Crypto)
-install(FILES wattshed-agent.service DESTINATION ${CMAKE_INSTALL_DATADIR}/wattshed)

@@ -1,13 +1,11 @@
 """The real agent, read by the controller: directly, and through a real Prometheus."""
 
-import shutil
 import signal
 
 import pytest
 
 from support.agents import Agent, acpi_meter, battery
 from support.controller import Controller, quick_settings
-from support.lab import PROGRAM, ROOT, run
 from support.manifests import FRUGAL, SPARE, fleet, job
 from support.servers import Prometheus, shipped_scrape_job
 from support.waiting import wait_until
@@ -53,10 +51,3 @@ def test_a_job_leaves_a_draining_battery_and_a_dead_agent(lab, source):
 
     agents["frugal"].process.stop(signal.SIGKILL)
     assert controller.trigger_of(controller.wait_until_on("spare")) == "node-lost"
-
-
-def test_systemd_accepts_the_unit(lab):
-    unit = lab.folder / "wattshed-agent.service"
-    shutil.copy(ROOT / "agent" / unit.name, unit)
-    unit.write_text(unit.read_text().replace("ExecStart=wattshed ", f"ExecStart={PROGRAM} "))
-    assert unit.name not in run("systemd-analyze", "verify", "--man=no", unit).stderr

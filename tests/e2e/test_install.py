@@ -1,8 +1,12 @@
-"""`cmake --install`."""
+"""`cmake --install`, and the Debian package."""
 
 import json
+import shlex
+
+import pytest
 
 from support.lab import ROOT, run
+from support.web import Client
 
 
 def test_the_installed_program_plans_an_installed_example(tmp_path):
@@ -12,3 +16,64 @@ def test_the_installed_program_plans_an_installed_example(tmp_path):
     assert json.loads(done.stdout)["watts"] == 198
     assert (shared / "openapi.yaml").is_file()
     assert (shared / "examples" / "prometheus" / "prometheus.yml").is_file()
+
+
+@pytest.fixture(scope="module")
+def package(module_lab):
+    run("cpack", "--config", ROOT / "build" / "CPackConfig.cmake", "-B", module_lab.folder)
+    made, = module_lab.folder.glob("wattshed_*.deb")
+    return made
+
+
+@pytest.fixture(scope="module")
+def usr(module_lab, package):
+    """What the package puts under /usr."""
+    root = module_lab.path("root")
+    run("dpkg-deb", "--extract", package, root)
+    return root / "usr"
+
+
+def test_the_package_depends_on_the_libraries_that_the_image_installs(package):
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    libraries = {name for name in (ROOT / "scripts/packages/run.txt").read_text().split() if name.startswith("lib")}
+    assert {name for name in libraries if name not in depends} == set()
+
+
+def test_the_units_command_serves_a_packaged_example(lab, usr):
+    unit = dict(line.split("=", 1) for line in (usr / "lib/systemd/system/wattshed.service").read_text().splitlines()
+                if "=" in line)
+    controller = Client(lab.port())
+    flags = f"--listen {controller.address} -f share/wattshed/examples/paper-1.yaml"
+    command = unit["ExecStart"].replace("$WATTSHED_FLAGS", flags).replace("/var/lib/wattshed", str(lab.path("state")))
+    process = lab.start("env", "--chdir", usr, f"PATH={usr}/bin", *shlex.split(command))
+    process.wait_until("a placement", lambda: controller.answers("/v1/jobs/yahoo-ads/placement"))
+    assert controller.answers("/")
+
+
+@pytest.mark.parametrize("name", ["wattshed.service", "wattshed-agent.service"])
+def test_systemd_accepts_the_unit(lab, usr, name):
+    unit = lab.folder / name
+    unit.write_text((usr / "lib/systemd/system" / name).read_text().replace("ExecStart=", f"ExecStart={usr}/bin/"))
+    assert name not in run("systemd-analyze", "verify", "--man=no", unit).stderr
+
+
+SHELLS = {
+    "bash": 'source "$1/share/bash-completion/completions/wattshed"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); '
+            '_wattshed "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"',
+    # In place of the line editor, which needs a terminal.
+    "zsh": 'compadd() { print -- ${(M)${${(P)2}%%:*}:#$PREFIX*} }; _describe() { compadd $@ }; '
+           'words=("${@:2}"); CURRENT=$#words PREFIX=$words[-1]; source $1/share/zsh/vendor-completions/_wattshed',
+}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("typed, offered", [
+    ("d", {"delete", "drain", "demo", "discover", "doctor"}),
+    ("--v", {"--version"}),
+    ("serve --tls", {"--tls-cert", "--tls-key"}),
+    ("plan -o j", {"json"}),
+    ("import fl", {"flux", "flink"}),
+])
+def test_completions(usr, shell, typed, offered):
+    done = run(shell, "-c", SHELLS[shell], shell, usr, usr / "bin/wattshed", *typed.split())
+    assert set(done.stdout.split()) == offered
