@@ -91,7 +91,7 @@ Command agentCommand() {
       .with(controller)
       .with({{"--procfs", "DIR", "Where the host's /proc is", "/proc"},
              {"--sysfs", "DIR", "Where the host's /sys is", "/sys"},
-             {"--log-level", "LEVEL", "info, warning, error or off", "info"}});
+             {"--log-level", "info|warning|error|off", "The log is JSON lines on standard error", "info"}});
 }
 
 }  // namespace wattshed

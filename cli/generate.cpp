@@ -41,7 +41,8 @@ Command generateCommand() {
                      fmt::to_string(usual.sharing)},
                     {"--skew", "EXPONENT", "Zipf exponent of the queries' popularity; 0 for none",
                      fmt::to_string(usual.skew)},
-                    {"--organization", "NAME", "sorted or indexed", std::string(nameOf(usual.organization))},
+                    {"--organization", "sorted|indexed", "How the broadcast is laid out",
+                     std::string(nameOf(usual.organization))},
                     {"--seed", "N", "The same seed gives the same network", std::to_string(usual.seed)},
                     {"-o,--output", "yaml|json", "How to print it", "yaml"}},
           .run = run};

@@ -97,8 +97,8 @@ Command getCommand() {
                   .run = run};
   return command
       .with({{.names = "RESOURCE",
-              .valueName = "TEXT",
-              .help = "nodes, jobs, placements, decisions, proposals, fleet or status",
+              .valueName = "nodes|jobs|placements|decisions|proposals|fleet|status",
+              .help = "What to show",
               .required = true},
              {"NAME", "TEXT", "Only this node, job or proposal"},
              namespaceFlag(),

@@ -64,7 +64,7 @@ std::vector<Flag> planningInputFlags() {
 }
 
 Flag organizationFlag() {
-  return {"--organization", "NAME", "For a QueryNetwork: a sorted or an indexed broadcast, in place of its own"};
+  return {"--organization", "sorted|indexed", "For a QueryNetwork: how the broadcast is laid out, in place of its own"};
 }
 
 PlanningInput readPlanningInput(const Arguments& arguments, Manifests manifests) {

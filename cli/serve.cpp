@@ -99,7 +99,7 @@ Command serveCommand() {
              {"--tls-cert", "FILE", "Serve HTTPS with this PEM certificate chain"},
              {"--tls-key", "FILE", "The certificate's private key"},
              {"--insecure", "", "Serve any address without a token"},
-             {"--log-level", "LEVEL", "info, warning, error or off; the log is JSON lines on standard error", "info"},
+             {"--log-level", "info|warning|error|off", "The log is JSON lines on standard error", "info"},
              {"--kubernetes", "", "Take nodes from a cluster, and keep state there; see docs/kubernetes.md"}})
       .with(kubernetesFlags());
 }

@@ -24,6 +24,16 @@ auto readStored(const std::string& kind, const StoredObject& object, Reader read
   }
 }
 
+void requireRoom(const Catalog& catalog, const StreamJob& job) {
+  std::size_t tasks = job.spec.taskCount();
+  for (const auto& record : catalog.jobs) {
+    if (record->job.id() != job.id()) tasks += record->job.spec.taskCount();
+  }
+  if (tasks > kMaxTasks) {
+    throw InputError(fmt::format("with {}, all jobs together would have more than {} tasks", job.id(), kMaxTasks));
+  }
+}
+
 }  // namespace
 
 Registry::Registry(Store& store, ClusterSource cluster) : store_(store), cluster_(std::move(cluster)) {
@@ -173,6 +183,7 @@ WriteResult Registry::putJob(StreamJob job, Writer writer) {
     const auto stored = catalog()->job(job.id());
     const auto merge = writer == Writer::Adapter ? mergeAdapterWrite : mergeUserWrite;
     StreamJob merged = merge(stored ? &stored->job : nullptr, job);
+    if (!stored || merged.spec.taskCount() > stored->job.spec.taskCount()) requireRoom(*catalog(), merged);
     if (!stored) {
       saveJob({std::move(merged)});
       return WriteResult::Created;

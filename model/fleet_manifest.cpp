@@ -152,6 +152,9 @@ PowerCurve readPower(const Field& field, std::vector<std::string>& warnings) {
     if (power.peak() < power.watts.front()) {
       warnings.push_back(
           locatedText(points.location(), "the curve ends below its start; it runs from idle to full load"));
+    } else if (std::ranges::adjacent_find(power.watts, [](double at, double next) { return next < 0.8 * at; }) !=
+               power.watts.end()) {
+      warnings.push_back(locatedText(points.location(), "the curve falls steeply; decimals take a point, not a comma"));
     }
   }
   if (const auto standby = field.find("standbyWatts")) power.standbyWatts = standby->number(0, kMaxWatts);

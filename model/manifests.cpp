@@ -38,6 +38,9 @@ void Manifests::add(const Field& manifest) {
   } else if (kind == "StreamJob") {
     jobs.push_back(readJob(manifest, warnings));
     remember("the job " + jobs.back().id(), manifest["metadata"]["name"].location());
+    tasks_ += jobs.back().spec.taskCount();
+    if (tasks_ > kMaxTasks)
+      manifest["spec"]["operators"].fail("all jobs together have at most " + counted(kMaxTasks, "task"));
     for (const Field& op : manifest["spec"]["operators"].items()) {
       if (const auto origin = op.find("origin")) origins_.emplace(origin->name(), origin->location());
     }

@@ -30,6 +30,7 @@ class Manifests {
   void remember(const std::string& what, const Location& where);
 
   std::vector<std::string> files_;
+  std::size_t tasks_ = 0;
   std::map<std::string, Location> declarations_;
   std::map<std::string, Location> origins_;
 };

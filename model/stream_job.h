@@ -11,6 +11,8 @@
 namespace wattshed {
 
 constexpr std::size_t kMaxTasksPerJob = 100'000;
+/// Of one plan, or of one controller.
+constexpr std::size_t kMaxTasks = 1'000'000;
 
 enum class Grouping : std::uint8_t {
   Shuffle,

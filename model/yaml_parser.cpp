@@ -9,6 +9,7 @@
 #include "model/document.h"
 #include "model/tree_builder.h"
 #include "model/units.h"
+#include "model/yaml_input.h"
 
 namespace wattshed {
 namespace {
@@ -39,7 +40,7 @@ Value plainScalar(const std::string& text) {
 
 class YamlEvents final : public YAML::EventHandler {
  public:
-  YamlEvents(const std::string& file, RepeatedKeys repeated) : tree_(file, repeated) {}
+  YamlEvents(YamlInput& input, const std::string& file, RepeatedKeys repeated) : input_(input), tree_(file, repeated) {}
 
   Value takeDocument() { return tree_.takeRoot(); }
 
@@ -112,6 +113,7 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   void add(Value value, int line, YAML::anchor_t anchor) {
+    input_.caughtUp(line);
     if (anchor != YAML::NullAnchor) {
       tree_.charge(extentOf(value).weight, line);
       anchors_[anchor] = value;
@@ -125,6 +127,7 @@ class YamlEvents final : public YAML::EventHandler {
     }
   }
 
+  YamlInput& input_;
   TreeBuilder tree_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::vector<YAML::anchor_t> openAnchors_;
@@ -155,8 +158,9 @@ std::string hintFor(std::string_view text) {
 }  // namespace
 
 std::vector<Value> parseYaml(std::string_view text, const std::string& file, RepeatedKeys repeated) {
-  std::istringstream input{std::string(text)};
-  YamlEvents events(file, repeated);
+  YamlInput pieces(text, file);
+  std::istream input(&pieces);
+  YamlEvents events(pieces, file, repeated);
   std::vector<Value> documents;
   try {
     YAML::Parser parser(input);

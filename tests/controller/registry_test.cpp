@@ -34,6 +34,19 @@ class FillingStore final : public Store {
   std::unique_ptr<Store> inner_ = openMemoryStore();
 };
 
+TEST(Registry, AllJobsTogetherHaveALimit) {
+  const Rig rig;
+  Registry& registry = rig.controller->registry();
+  const auto put = [&](const std::string& name, const std::string& cpu) {
+    registry.putJob(jobOf("operators: [{name: a, parallelism: 100000, memory: 1Mi, cpu: " + cpu + "}]", name),
+                    Writer::User);
+  };
+  for (int i = 0; i < 10; ++i) put(std::to_string(i), "1");
+  EXPECT_THAT(errorOf([&] { put("more", "1"); }), HasSubstr("more than 1000000 tasks"));
+  put("0", "2");
+  EXPECT_EQ(registry.catalog()->jobs.size(), 10U);
+}
+
 TEST(Registry, ARestartKeepsPlacementsRevisionsAndDecisions) {
   Rig rig;
   rig.put();

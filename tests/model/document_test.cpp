@@ -63,6 +63,7 @@ TEST(Document, NamesLineAndCauseOfBadSyntax) {
 
 TEST(Document, RefusesWhatWouldExhaustMemoryOrStack) {
   EXPECT_THAT(complaint(std::string(100000, '[')), HasSubstr("nested deeper"));
+  EXPECT_THAT(complaint("- " + std::string(1'100'000, '[')), HasSubstr("within one pair of brackets"));
   EXPECT_THAT(complaint("a: &a [*a]"), HasSubstr("alias"));
   std::string bomb = "a0: &a0 " + std::string(100000, 'x') + "\n";
   for (int i = 1; i < 20; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
