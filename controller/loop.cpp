@@ -109,7 +109,7 @@ void ControlLoop::decide() {
     lock.lock();
     answered_ = ticket;
     changed_.notify_all();
-    changed_.wait_for(lock, interval_, [&] { return asked_ > answered_ || stopping_; });
+    changed_.wait_until(lock, now.at + interval_, [&] { return asked_ > answered_ || stopping_; });
   }
 }
 

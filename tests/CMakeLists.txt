@@ -16,6 +16,6 @@ endfunction()
 
 include(GoogleTest)
 foreach(folder model importers placement broadcast net kube collectors agent estimate store controller api cluster
-    emulator)
+    emulator fuzz)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,26 @@
+# Searches for faults that take too long for every change. They are in neither `test` nor CI.
+FUZZ_SECONDS ?= 60
+
+.PHONY: test-threads fuzz fuzz-api
+
+test-threads: ## The unit tests, and the controller's end-to-end tests, under ThreadSanitizer
+	@scripts/install-packages.sh build check e2e
+	@$(CONFIGURE) -B build-threads -DWATTSHED_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DWATTSHED_SANITIZERS=thread
+	@cmake --build build-threads -j $(JOBS) --target wattshed unit_tests
+	@ctest --test-dir build-threads -j $(JOBS) --output-on-failure --no-tests=error
+	@scripts/unpack-servers.sh build/servers
+	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" WATTSHED_BINARY=build-threads/wattshed TSAN_OPTIONS=halt_on_error=1 \
+	  $(PYTHON) -m pytest $(patsubst %,tests/e2e/test_%.py,advisory agent independence lifecycle metrics openapi overload reload triggers)
+
+fuzz: ## Each parser under libFuzzer, for FUZZ_SECONDS; PARSERS names some
+	@scripts/install-packages.sh build check fuzz
+	@CXX=clang++-19 $(CONFIGURE) -B build-fuzz -DWATTSHED_TESTS=ON -DWATTSHED_WERROR=OFF -DCMAKE_BUILD_TYPE=Debug \
+	  -DWATTSHED_SANITIZERS=address,undefined,fuzzer-no-link
+	@cmake --build build-fuzz -j $(JOBS) --target fuzzer
+	@scripts/fuzz.sh build-fuzz $(FUZZ_SECONDS) $(PARSERS)
+
+fuzz-api: build ## Schemathesis, from the OpenAPI file
+	@scripts/install-packages.sh bench e2e
+	@test -x build/fuzz-venv/bin/pip || $(PYTHON) -m venv build/fuzz-venv
+	@build/fuzz-venv/bin/pip install --quiet schemathesis==4.32.5
+	@PATH="$(CURDIR)/build/fuzz-venv/bin:$$PATH" $(PYTHON) -m pytest --capture=no tests/e2e/fuzz_api.py
