@@ -8,7 +8,7 @@ _wattshed() {
     words=$("$1" --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
   else
     # A choice is shown as a|b|c: after its flag, or among the positionals.
-    local owner='[a-z]+'
+    local owner='[A-Za-z]+'
     [[ $3 =~ ^-[-a-z]+$ ]] && owner="([-a-z]+,)?$3(,[-a-z]+)?"
     words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE "^  $owner [-a-z]+(\|[-a-z]+)+" | sed 's/.* //' | tr '|' ' ')
   fi

@@ -11,7 +11,7 @@ elif ((CURRENT == 2)); then
   _describe command found
 else
   # A choice is shown as a|b|c: after its flag, or among the positionals.
-  local owner='[a-z]+'
+  local owner='[A-Za-z]+'
   [[ $words[CURRENT-1] =~ '^-[-a-z]+$' ]] && owner="([-a-z]+,)?$words[CURRENT-1](,[-a-z]+)?"
   found=($($words[1] $words[2] --help 2>/dev/null | grep -oE "^  $owner [-a-z]+(\|[-a-z]+)+" | sed 's/.* //' | tr '|' ' '))
   compadd -a found || _files

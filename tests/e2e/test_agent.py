@@ -6,6 +6,7 @@ import pytest
 
 from support.agents import Agent, acpi_meter, battery
 from support.controller import Controller, quick_settings
+from support.lab import PROGRAM, run
 from support.manifests import FRUGAL, SPARE, fleet, job
 from support.servers import Prometheus, shipped_scrape_job
 from support.waiting import wait_until

@@ -73,6 +73,7 @@ SHELLS = {
     ("serve --tls", {"--tls-cert", "--tls-key"}),
     ("plan -o j", {"json"}),
     ("import fl", {"flux", "flink"}),
+    ("get pla", {"placements"}),
 ])
 def test_completions(usr, shell, typed, offered):
     done = run(shell, "-c", SHELLS[shell], shell, usr, usr / "bin/wattshed", *typed.split())

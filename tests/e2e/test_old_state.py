@@ -1,4 +1,4 @@
-"""Each folder of tests/store/databases has a database, and what the version that wrote it answered. Never change one."""
+"""Each folder of tests/store/databases has a database, and what its version answered. Never change one."""
 
 import json
 import shutil

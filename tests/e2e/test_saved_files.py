@@ -33,7 +33,7 @@ SAVED = {
     "empty-documents": f"---\n# nothing\n---\n{CLEAN}---\n".encode(),
     "quoted-numbers": CLEAN.replace("cpu: 4", 'cpu: "4"').replace("parallelism: 2", "parallelism: '2'").encode(),
     "letter-case": CLEAN.replace("localOrShuffle", "LOCALORSHUFFLE").encode(),
-    "merge-key": CLEAN.replace("- name: Küche", "- &pi\n      name: Küche").replace("cpu: 4, memory: 4Gi", "<<: *pi").encode(),
+    "merge-key": CLEAN.replace("- name", "- &pi\n      name").replace("cpu: 4, memory: 4Gi", "<<: *pi").encode(),
 }
 
 
