@@ -31,6 +31,7 @@ std::set<std::string> sampleOf(const Fleet& fleet, const Addresses& agents, cons
 
   // From the zone after its own, so that not every zone starts with the same ones.
   std::vector<const std::vector<std::string>*> others;
+  others.reserve(byZone.size());
   for (const auto& entry : byZone) others.push_back(&entry.second);
   const auto first = static_cast<std::size_t>(std::distance(byZone.begin(), byZone.upper_bound(node.zone)));
   for (std::size_t step = 0; step < std::min(kOtherZones, others.size()); ++step) {

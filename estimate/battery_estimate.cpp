@@ -67,13 +67,11 @@ void BatteryEstimate::judge(const EstimateSettings& settings, Instant now) {
   const bool recharged = spare > kWaningLeads * lead + (status.draining ? 2 : 1) * kRecharge;
   const bool supplied = suppliedSince_ && now - *suppliedSince_ >= kSteadySupply;
   if (status.state == BatteryState::Low && !recharged && !supplied) return;
-  if (!status.draining) {
-    status.state = BatteryState::Fine;
-  } else if (spare <= lead) {
+  if (status.draining && spare <= lead) {
     status.state = BatteryState::Low;
-  } else if (spare <= kWaningLeads * lead) {
+  } else if (status.draining && spare <= kWaningLeads * lead) {
     status.state = BatteryState::Waning;
-  } else if (recharged) {
+  } else if (!status.draining || recharged) {
     status.state = BatteryState::Fine;
   }
 }

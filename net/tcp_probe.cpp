@@ -26,9 +26,9 @@ Resolved resolve(const Address& address) {
 }
 
 /// A host that has both kinds of address more often listens on IPv4 alone than on IPv6 alone.
-const addrinfo& preferred(const addrinfo& first) {
-  for (const addrinfo* each = &first; each != nullptr; each = each->ai_next) {
-    if (each->ai_family == AF_INET) return *each;
+const addrinfo* preferred(const addrinfo* first) {
+  for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
+    if (each->ai_family == AF_INET) return each;
   }
   return first;
 }
@@ -70,7 +70,7 @@ std::vector<Handshake> timeHandshakes(std::span<const Address> addresses, std::c
       handshakes[i].result = Handshake::Result::UnknownHost;
       continue;
     }
-    const addrinfo& host = preferred(*hosts[i]);
+    const addrinfo& host = *preferred(hosts[i].get());
     waiting[i].fd = socket(host.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     starts[i] = Clock::now();
     if (waiting[i].fd >= 0 && connect(waiting[i].fd, host.ai_addr, host.ai_addrlen) != 0 && errno != EINPROGRESS) {
