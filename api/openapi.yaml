@@ -731,7 +731,7 @@ components:
         trigger: &trigger
           enum: [job-added, job-changed, job-removed, node-lost, node-joined, node-drained, fleet-changed, resource-drift,
                  power-drift, latency-drift, period, overload, throughput-low, throughput-recovered, rollback, not-applied,
-                 telemetry, battery-low, carbon-drift]
+                 telemetry, battery-low, carbon-drift, calibration]
         action: {enum: [placed, moved, kept, held, proposed, unplaced, noted]}
         job: {type: string, description: "NAME, or NAMESPACE/NAME outside the default one. Absent if it is about the whole fleet."}
         reason: *text

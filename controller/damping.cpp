@@ -62,6 +62,7 @@ std::optional<std::string> holdReason(const JobView& job, const JobMemory& memor
   if (urgency == Urgency::Relief) return std::nullopt;
 
   if (memory.fallingShort.running()) return "it is not keeping up with its input";
+  if (now.at < memory.trialEndsAt) return "the meters are learning what its last move costs";
   const std::vector<Setback>& setbacks = job.placement()->history.setbacks;
   if (!setbacks.empty() &&
       isWithin(setbacks.back().at, std::ldexp(kPauseAfterSetback, static_cast<int>(setbacks.size()) - 1), now)) {
@@ -84,7 +85,7 @@ bool repeatsSetback(const JobView& job, const Assignments& candidate, Now now) {
 }
 
 double reluctance(const JobView& job, const JobMemory& memory, Trigger trigger, Now now) {
-  if (now.at - memory.placedAt < Seconds(kHour)) return 1;
+  if (now.at - memory.placedAt < Seconds(kHour) || trigger == Trigger::Calibration) return 1;
   const auto moves =
       std::ranges::count_if(job.placement()->history.movedAt, [&](double time) { return isWithin(time, kDay, now); });
   return (1 + static_cast<double>(moves) / kMovesThatDoubleTheHurdle) *

@@ -28,7 +28,7 @@ bool repeatsSetback(const JobView& job, const Assignments& candidate, Now now);
 
 /// What a saving's hurdle is multiplied by. It grows with each move of the last day. It is higher still for a routine
 /// review, since of many searches on the same figures one is bound to be lucky. Neither holds in a job's first
-/// hour, while its demand and its nodes' curves are being learned.
+/// hour, while its demand and its nodes' curves are being learned, nor in calibration.
 double reluctance(const JobView& job, const JobMemory& memory, Trigger trigger, Now now);
 
 /// How long the job must be healthy to leave performance mode: twice as long after each relapse.

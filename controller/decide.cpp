@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "controller/calibration.h"
 #include "controller/fleet_changes.h"
 #include "controller/job_health.h"
 #include "controller/node_history.h"
@@ -87,6 +88,7 @@ void planAll(Agenda& agenda) {
   planRepairs(agenda);
   planRelief(agenda);
   planSavings(agenda);
+  planCalibration(agenda);
 }
 
 /// Plans the round again as if the nodes that are switched off were on. Those that make a better plan are wanted.
@@ -143,8 +145,10 @@ Round decide(const Snapshot& snapshot, Memory memory, const ControlSettings& set
   for (const JobView& job : snapshot.jobs) trackJob(job, memory.jobs[job.id], settings, now, round.notes);
 
   const Situation situation(snapshot, settings, usableFleet(snapshot, memory, now.at), now);
+  trackCalibration(snapshot, memory.calibration, settings);
   if (!memory.baseline) {
     // A restart is no reason to move anything.
+    memory.calibration.movesLeft = 0;
     memory.baseline = std::make_shared<const Fleet>(situation.fleet);
     memory.reviewedAt = now.at;
     if (!memory.inventory) memory.inventory = snapshot.inventory;

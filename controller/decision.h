@@ -31,13 +31,14 @@ enum class Trigger : std::uint8_t {
   Telemetry,
   BatteryLow,
   CarbonDrift,
+  Calibration,
 };
 
-constexpr std::array<std::string_view, 19> kTriggerNames{
+constexpr std::array<std::string_view, 20> kTriggerNames{
     "job-added",      "job-changed",          "job-removed", "node-lost",     "node-joined", "node-drained",
     "fleet-changed",  "resource-drift",       "power-drift", "latency-drift", "period",      "overload",
     "throughput-low", "throughput-recovered", "rollback",    "not-applied",   "telemetry",   "battery-low",
-    "carbon-drift"};
+    "carbon-drift",   "calibration"};
 
 inline std::string_view nameOf(Trigger trigger) { return kTriggerNames.at(static_cast<std::size_t>(trigger)); }
 

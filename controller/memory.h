@@ -64,6 +64,8 @@ struct JobMemory {
   int driftCount = 0;
   Instant backOffUntil{};
 
+  /// Until then the meters learn what its last move of a calibration costs.
+  Instant trialEndsAt{};
   /// Why its placement is due to be looked at again.
   std::optional<Cause> review{};
   /// A need that could not be met is tried again only when something has changed.
@@ -93,6 +95,15 @@ struct NodeMemory {
   Instant wantedUntil{};
 };
 
+struct Calibration {
+  /// The models, and the nodes without one, whose declared curve has proved wrong.
+  std::set<std::string> disproved{};
+  int movesLeft = 0;
+  /// What began it.
+  std::string finding{};
+  Instant dueAt{};
+};
+
 struct Memory {
   /// The fleet as it was when a review was last called for: drift is measured from there.
   std::shared_ptr<const Fleet> baseline{};
@@ -106,6 +117,7 @@ struct Memory {
   std::vector<Proposal> proposals{};
   /// Where the next review starts to look at jobs one by one.
   std::size_t nextToReview = 0;
+  Calibration calibration{};
   bool blind = false;
   bool lastReviewWasRoutine = false;
 };

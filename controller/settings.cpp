@@ -9,7 +9,7 @@ ControlSettings readControlSettings(const Field& root) {
   const auto field = root.find("controller");
   if (!field) return settings;
   field->allow({"period", "driftShare", "downAfter", "readingLag", "ownLoadTolerance", "rejoinDelay", "switchOffAfter",
-                "applyTimeout", "batteryLead"});
+                "applyTimeout", "batteryLead", "calibrationMoves"});
   const auto readDuration = [&](std::string_view name, Seconds& value) {
     if (const auto given = field->find(name)) value = given->duration();
   };
@@ -21,6 +21,9 @@ ControlSettings readControlSettings(const Field& root) {
   readDuration("switchOffAfter", settings.switchOffAfter);
   readDuration("applyTimeout", settings.applyTimeout);
   if (const auto share = field->find("driftShare")) settings.driftShare = share->positive(1000);
+  if (const auto moves = field->find("calibrationMoves")) {
+    settings.calibrationMoves = static_cast<int>(moves->integer(0, 100));
+  }
   if (const auto tolerance = field->find("ownLoadTolerance")) {
     settings.estimate.ownLoadTolerance = tolerance->number(0, 100);
   }

@@ -16,6 +16,8 @@ struct ControlSettings {
   /// They are also reviewed when a node's free CPU or memory moves by this share of its size, or its watts or a
   /// latency by this share of what they were.
   double driftShare = 0.2;
+  /// The most moves that a job spends on finding out the true curves, once a declared one has proved wrong.
+  int calibrationMoves = 6;
   /// What a node that has failed twice waits before it gets tasks again. It doubles with each further failure.
   Seconds rejoinDelay{120};
   /// An empty node is listed as safe to switch off after this long.

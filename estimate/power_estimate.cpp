@@ -144,7 +144,24 @@ CurveOrigin PowerEstimate::applyTo(PowerCurve& power, const ModelCurve* ofModel)
     if (fit_.trusted()) origin.fit = fit_.summary();
   }
   if (origin.source != CurveSource::Declared) power.profile.clear();
+  if (scaled && fit_.trusted()) origin.test = testOf(power, ofModel);
   return origin;
+}
+
+CurveTest PowerEstimate::testOf(const PowerCurve& corrected, const ModelCurve* ofModel) const {
+  const CurveFit::Summary own = fit_.summary();
+  CurveTest test{.from = own.from, .to = own.to, .declared = {declaredWatts_}};
+  if (ofModel != nullptr && ofModel->fit.hasShape()) {
+    const CurveFit::Summary shared = ofModel->fit.summary();
+    test.from = std::min(test.from, shared.from);
+    test.to = std::max(test.to, shared.to);
+  }
+  for (const double utilization : {test.from, test.to}) {
+    const double declared = test.declared.at(utilization);
+    const double found = corrected.at(utilization);
+    if (declared > 0 && found > 0) test.error = std::max({test.error, declared / found, found / declared});
+  }
+  return test;
 }
 
 void PowerEstimate::save(Value& out) const {

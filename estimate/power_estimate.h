@@ -23,9 +23,22 @@ struct OwnLoad {
 enum class CurveSource : std::uint8_t { Declared, Metered, Learned, Shared };
 constexpr std::array<std::string_view, 4> kCurveSourceNames{"declared", "metered", "learned", "shared"};
 
+/// What a node's own meter has made of its declared curve.
+struct CurveTest {
+  /// The utilization seen, by it or by another meter of its model.
+  double from = 0;
+  double to = 0;
+  /// The greatest factor, 1 or more, by which the declared watts are off at either end of that.
+  double error = 1;
+  /// As declared.
+  PowerCurve declared{};
+};
+
 struct CurveOrigin {
   CurveSource source = CurveSource::Declared;
   std::optional<CurveFit::Summary> fit{};
+  /// None until its meter has given enough readings.
+  std::optional<CurveTest> test{};
 };
 
 /// What the meters of one model have taught: their pooled fit, or until that has a shape, the curve of one of them.
@@ -60,6 +73,7 @@ class PowerEstimate {
   void learn(const NodeReadings& readings);
   void correctCurve(const PowerCurve& declared, double utilization, double scale);
   double correctedWatts(double declaredWatts) const;
+  CurveTest testOf(const PowerCurve& corrected, const ModelCurve* ofModel) const;
 
   /// Factors on the declared idle watts, and on the watts above idle. The second is kept apart, or a node that is
   /// hungry only under load would look cheap again each time that it is emptied.

@@ -1,4 +1,4 @@
 wattshed_test(controller
   SOURCES
-    damping_test.cpp fleet_test.cpp peers_test.cpp registry_test.cpp rig.cpp rollout_test.cpp supply_test.cpp
-    throughput_test.cpp)
+    calibration_test.cpp damping_test.cpp fleet_test.cpp peers_test.cpp registry_test.cpp rig.cpp rollout_test.cpp
+    supply_test.cpp throughput_test.cpp)
