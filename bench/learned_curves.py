@@ -19,7 +19,7 @@ from typing import Any
 from simulated_days import simulate
 
 Document = dict[str, Any]
-Setting = tuple[str, str, float]
+Setting = tuple[str, str, str]
 MODELS, NODES_OF_A_MODEL = 4, 2
 LOADS: dict[str, Document] = {"steady": {"share": 1}, "swinging": {"sine": {"low": 0.2, "high": 1, "period": "8h"}}}
 
@@ -60,14 +60,15 @@ def trial(curves: list[Document], draw: random.Random, load: Document, error: fl
 
 def outcome(program: Path, curves: list[Document], setting: Setting, seed: int) -> tuple[float | None, float]:
     """The curves' error, and the share by which the last hour's watts exceed those planned on the true curves."""
-    load, meters, least_gain = setting
+    load, meters, calibration = setting
     case, scenario = trial(curves, random.Random(seed), LOADS[load], 1.5)
     if meters != "one a model":
         nodes = case["items"][0]["spec"]["nodes"]
         scenario["spec"]["unmetered"] = [node["name"] for node in nodes if meters == "none"]
+    config = {"controller": {} if calibration == "on" else {"calibrationMoves": 0}}
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("case", "scenario", "config")]
-        for file, document in zip(files, (case, scenario, {"control": {"minGain": least_gain}}), strict=True):
+        for file, document in zip(files, (case, scenario, config), strict=True):
             file.write_text(json.dumps(document))
         results = simulate(program, files[0], files[1], seed, "--policy", "wattshed", "--config", str(files[2]))
     ours = results["wattshed"]
@@ -82,7 +83,7 @@ def row(program: Path, curves: list[Document], setting: Setting, fleets: int) ->
     def shown(values: list[float]) -> str:
         return f"{statistics.mean(values):.1%}, {max(values):.1%}" if values else ""
 
-    return [*map(str, setting), shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}"]
+    return [*setting, shown(errors), shown(gaps), f"{sum(gap <= 0.02 for gap in gaps)} of {fleets}"]
 
 
 def main() -> None:
@@ -93,11 +94,11 @@ def main() -> None:
     arguments = parser.parse_args()
     curves = json.loads(arguments.curves.read_text()) if arguments.curves else drawn_curves(random.Random(0))
     print(f"Emulated; mean and worst of {arguments.fleets} fleets.\n")
-    print("| Load | Meters | `minGain` | Curve error | Watts over the true curves' plan | Within 2% |")
+    print("| Load | Meters | Calibration | Curve error | Watts over the true curves' plan | Within 2% |")
     print("|---" * 6 + "|")
     for load in LOADS:
-        for meters, least_gain in (("none", 0.1), ("one a model", 0.1), ("all", 0.1), ("all", 0.01)):
-            cells = row(arguments.program, curves, (load, meters, least_gain), arguments.fleets)
+        for meters, calibration in (("none", "on"), ("all", "off"), ("all", "on"), ("one a model", "on")):
+            cells = row(arguments.program, curves, (load, meters, calibration), arguments.fleets)
             print("| " + " | ".join(cells) + " |", flush=True)
 
 

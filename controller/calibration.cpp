@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "controller/paying_moves.h"
 
@@ -15,15 +16,24 @@ constexpr double kMostError = 2;
 constexpr Seconds kTimeToLearn{900};
 constexpr int kSegments = 20;
 
-/// The least that the node may draw, if its declared slope is off by no more than `error`.
+/// The least that the node may draw, if from the loads seen on either side its slope is off by no more than `error`.
 std::vector<double> hopefulWatts(const PowerCurve& power, const CurveTest& test, double error) {
   std::vector<double> points;
   for (int i = 0; i <= kSegments; ++i) {
     const double utilization = static_cast<double>(i) / kSegments;
-    const double seen = std::clamp(utilization, test.from, test.to);
-    const double change =
-        std::min(power.at(utilization) - power.at(seen), test.declared.at(utilization) - test.declared.at(seen));
-    points.push_back(std::max(0.0, power.at(seen) + (change > 0 ? change / error : change * error)));
+    const auto above = std::ranges::upper_bound(test.loadsSeen, utilization);
+    const bool seenAbove = above != test.loadsSeen.end();
+    const bool seenBelow = above != test.loadsSeen.begin();
+    const auto leastFrom = [&](double seen) {
+      double change = power.at(utilization) - power.at(seen);
+      // Beyond the loads seen, the declared slope is as likely as the corrected one.
+      if (!seenAbove || !seenBelow) change = std::min(change, test.declared.at(utilization) - test.declared.at(seen));
+      return power.at(seen) + (change > 0 ? change / error : change * error);
+    };
+    double least = points.empty() ? 0 : points.back();
+    if (seenAbove) least = std::max(least, leastFrom(*above));
+    if (seenBelow) least = std::max(least, leastFrom(*std::prev(above)));
+    points.push_back(least);
   }
   return points;
 }

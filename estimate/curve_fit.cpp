@@ -137,6 +137,12 @@ CurveFit::Summary CurveFit::summary() const {
   return result;
 }
 
+std::vector<double> CurveFit::loadsSeen() const {
+  std::vector<double> loads;
+  for (const Level& level : levels()) loads.push_back(level.utilization);
+  return loads;
+}
+
 CurveFit CurveFit::pooled(std::span<const CurveFit* const> fits) {
   CurveFit pool;
   for (std::size_t i = 0; i <= kSegments; ++i) {

@@ -35,6 +35,8 @@ class CurveFit {
   /// Where no load was seen it is `fallback`, scaled to meet the fit. Precondition of both: not empty.
   std::vector<double> curve(const PowerCurve& fallback) const;
   Summary summary() const;
+  /// The utilizations that it rests on, in order.
+  std::vector<double> loadsSeen() const;
 
   Value save() const;
   static CurveFit restored(const Field& saved);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 namespace wattshed {
 namespace {
@@ -149,14 +150,12 @@ CurveOrigin PowerEstimate::applyTo(PowerCurve& power, const ModelCurve* ofModel)
 }
 
 CurveTest PowerEstimate::testOf(const PowerCurve& corrected, const ModelCurve* ofModel) const {
-  const CurveFit::Summary own = fit_.summary();
-  CurveTest test{.from = own.from, .to = own.to, .declared = {declaredWatts_}};
+  CurveTest test{.loadsSeen = fit_.loadsSeen(), .declared = {declaredWatts_}};
   if (ofModel != nullptr && ofModel->fit.hasShape()) {
-    const CurveFit::Summary shared = ofModel->fit.summary();
-    test.from = std::min(test.from, shared.from);
-    test.to = std::max(test.to, shared.to);
+    std::ranges::copy(ofModel->fit.loadsSeen(), std::back_inserter(test.loadsSeen));
+    std::ranges::sort(test.loadsSeen);
   }
-  for (const double utilization : {test.from, test.to}) {
+  for (const double utilization : test.loadsSeen) {
     const double declared = test.declared.at(utilization);
     const double found = corrected.at(utilization);
     if (declared > 0 && found > 0) test.error = std::max({test.error, declared / found, found / declared});

@@ -25,10 +25,9 @@ constexpr std::array<std::string_view, 4> kCurveSourceNames{"declared", "metered
 
 /// What a node's own meter has made of its declared curve.
 struct CurveTest {
-  /// The utilization seen, by it or by another meter of its model.
-  double from = 0;
-  double to = 0;
-  /// The greatest factor, 1 or more, by which the declared watts are off at either end of that.
+  /// The utilizations seen, by it or by another meter of its model, in order.
+  std::vector<double> loadsSeen{};
+  /// The greatest factor, 1 or more, by which the declared watts are off at one of those.
   double error = 1;
   /// As declared.
   PowerCurve declared{};
