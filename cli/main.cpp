@@ -1,7 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <climits>
 #include <csignal>
+#include <locale>
 
 #include "cli/command.h"
 #include "model/text.h"
@@ -63,6 +65,12 @@ int run(int argc, char** argv) {
   return kExitBadInput;
 }
 
+/// libstdc++ fills this cache without a lock, and cpp-httplib's regular expressions reach it from every thread.
+void fillNarrowingCache() {
+  const auto& facet = std::use_facet<std::ctype<char>>(std::locale());
+  for (int code = 0; code <= UCHAR_MAX; ++code) facet.narrow(static_cast<char>(code), '\0');
+}
+
 void complain(const std::exception& error) noexcept {
   for (const char* part : {"wattshed: ", error.what(), "\n"}) std::fputs(part, stderr);
 }
@@ -76,6 +84,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    fillNarrowingCache();
     const int status = run(argc, argv);
     if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;

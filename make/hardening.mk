@@ -1,5 +1,8 @@
 # Searches for faults that take too long for every change. They are in neither `test` nor CI.
 FUZZ_SECONDS ?= 60
+THREADED_TESTS = advisory agent independence lifecycle metrics openapi overload reload triggers
+# Files, since no test looks at the output of a process that races only as it stops.
+RACE_REPORTS = $(CURDIR)/build-threads/race
 
 .PHONY: test-threads fuzz fuzz-api
 
@@ -9,8 +12,10 @@ test-threads: ## The unit tests, and the controller's end-to-end tests, under Th
 	@cmake --build build-threads -j $(JOBS) --target wattshed unit_tests
 	@ctest --test-dir build-threads -j $(JOBS) --output-on-failure --no-tests=error
 	@scripts/unpack-servers.sh build/servers
-	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" WATTSHED_BINARY=build-threads/wattshed TSAN_OPTIONS=halt_on_error=1 \
-	  $(PYTHON) -m pytest $(patsubst %,tests/e2e/test_%.py,advisory agent independence lifecycle metrics openapi overload reload triggers)
+	@rm -f $(RACE_REPORTS).*
+	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" WATTSHED_BINARY=build-threads/wattshed TSAN_OPTIONS=log_path=$(RACE_REPORTS) \
+	  $(PYTHON) -m pytest $(THREADED_TESTS:%=tests/e2e/test_%.py); status=$$?; \
+	  ! cat $(RACE_REPORTS).* 2>/dev/null && exit $$status
 
 fuzz: ## Each parser under libFuzzer, for FUZZ_SECONDS; PARSERS names some
 	@scripts/install-packages.sh build check fuzz
