@@ -1,6 +1,6 @@
 # Searches for faults that take too long for every change. They are in neither `test` nor CI.
 FUZZ_SECONDS ?= 60
-THREADED_TESTS = advisory agent independence lifecycle metrics openapi overload reload triggers
+NOT_FOR_RACES = kubernetes network test_install.py test_optimize_cli.py test_plan_cli.py test_saved_files.py test_simulate.py
 # Files, since no test looks at the output of a process that races only as it stops.
 RACE_REPORTS = $(CURDIR)/build-threads/race
 
@@ -14,7 +14,7 @@ test-threads: ## The unit tests, and the controller's end-to-end tests, under Th
 	@scripts/unpack-servers.sh build/servers
 	@rm -f $(RACE_REPORTS).*
 	@PATH="$$PATH:$(CURDIR)/build/servers/usr/bin" WATTSHED_BINARY=build-threads/wattshed TSAN_OPTIONS=log_path=$(RACE_REPORTS) \
-	  $(PYTHON) -m pytest $(THREADED_TESTS:%=tests/e2e/test_%.py); status=$$?; \
+	  $(PYTHON) -m pytest tests/e2e $(NOT_FOR_RACES:%=--ignore tests/e2e/%); status=$$?; \
 	  ! cat $(RACE_REPORTS).* 2>/dev/null && exit $$status
 
 fuzz: ## Each parser under libFuzzer, for FUZZ_SECONDS; PARSERS names some
