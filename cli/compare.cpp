@@ -81,6 +81,7 @@ Value writeComparison(const Comparison& comparison, const PlanningInput& input) 
     if (plan.complete()) {
       result.set("watts", rounded(plan.watts));
       result.set("lowerBoundWatts", rounded(plan.lowerBoundWatts));
+      result.set("gramsPerHour", rounded(plan.gramsPerHour));
       result.set("latencyMs", rounded(plan.worstLatencyMs()));
       result.set("taskShare", taskShares(plan, input.fleet));
     }
@@ -99,17 +100,27 @@ Value writeComparison(const Comparison& comparison, const PlanningInput& input) 
 
 void printSummary(const Comparison& comparison, const Fleet& fleet, const std::string& heading) {
   const Plan& baseline = comparison.baseline;
-  Table table({heading, "WATTS", "VS ROUND-ROBIN", "ABOVE EMPTY", "LATENCY", "VS ROUND-ROBIN", "NODES USED"});
+  const bool withGrams =
+      std::ranges::any_of(comparison.entries, [](const Entry& entry) { return entry.plan.gramsPerHour.has_value(); });
+  std::vector<std::string> headings{heading,   "WATTS",          "VS ROUND-ROBIN", "ABOVE EMPTY",
+                                    "LATENCY", "VS ROUND-ROBIN", "NODES USED"};
+  if (withGrams) headings.emplace_back("CO2E");
+  Table table(headings);
   for (const auto& [label, plan, powerWeight] : comparison.entries) {
-    if (!plan.complete()) {
-      table.add({label, "", "", "", "", "", "no placement"});
-      continue;
+    std::vector<std::string> row{label, "", "", "", "", "", "no placement"};
+    if (plan.complete()) {
+      const bool comparable = baseline.complete();
+      row = {label,
+             fmt::format("{:.1f}", plan.watts),
+             comparable ? percentChange(plan.watts, baseline.watts) : "",
+             fmt::format("{:.1f}", plan.watts - plan.emptyWatts),
+             fmt::format("{:.1f} ms", plan.worstLatencyMs()),
+             comparable ? fmt::format("{:+.1f} ms", plan.worstLatencyMs() - baseline.worstLatencyMs()) : "",
+             std::to_string(taskShares(plan, fleet).size())};
+      if (plan.gramsPerHour) row.push_back(fmt::format("{:.2f} g/h", *plan.gramsPerHour));
     }
-    const bool comparable = baseline.complete();
-    table.add({label, fmt::format("{:.1f}", plan.watts), comparable ? percentChange(plan.watts, baseline.watts) : "",
-               fmt::format("{:.1f}", plan.watts - plan.emptyWatts), fmt::format("{:.1f} ms", plan.worstLatencyMs()),
-               comparable ? fmt::format("{:+.1f} ms", plan.worstLatencyMs() - baseline.worstLatencyMs()) : "",
-               std::to_string(taskShares(plan, fleet).size())});
+    row.resize(headings.size());
+    table.add(std::move(row));
   }
   table.print();
 }
@@ -147,6 +158,9 @@ int run(const Arguments& arguments) {
         "\nWatts are modelled; the empty fleet draws {:.1f}. Latency is the network's, on the slowest path of any "
         "job.\n",
         comparison.baseline.emptyWatts);
+    if (comparison.entries.back().plan.forCarbon) {
+      fmt::print("The objective is carbon: optimize plans for the fewest grams, not the fewest watts.\n");
+    }
   } else {
     printDocument(writeComparison(comparison, input), format);
   }

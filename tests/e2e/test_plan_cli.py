@@ -54,6 +54,17 @@ def test_compare_sets_every_strategy_side_by_side():
     assert watts["optimize"] <= watts["powerstorm"] < watts["round-robin"] < watts["r-storm"]
 
 
+def test_compare_shows_the_grams_for_which_optimize_spends_watts():
+    two_sites = PAPER_2A.with_name("two-sites.yaml")
+    results = json.loads(wattshed("compare", "-f", two_sites, "-o", "json").stdout)["results"]
+    greedy, best = results[-2:]
+    assert best["watts"] > greedy["watts"] and best["gramsPerHour"] < greedy["gramsPerHour"]
+    printed = wattshed("compare", "-f", two_sites).stdout
+    assert table(printed)[0]["CO2E"] == f"{results[0]['gramsPerHour']:.2f} g/h"
+    assert "optimize plans for the fewest grams" in printed
+    assert "CO2E" not in wattshed("compare", "-f", PAPER_2A).stdout
+
+
 def test_the_power_sweep_trades_latency_for_watts():
     results = json.loads(wattshed("compare", "-f", PAPER_2A, "--sweep", "power", "-o", "json").stdout)["results"]
     assert [each["powerWeight"] for each in results] == pytest.approx([step / 10 for step in range(11)])
