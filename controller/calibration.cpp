@@ -96,12 +96,15 @@ void planCalibration(Agenda& agenda) {
   calibration.dueAt = real.now.at + kTimeToLearn;
   const Situation hoped(real.snapshot, real.settings, last ? real.fleet : hopefulFleet(real.fleet, real.snapshot),
                         real.now);
-  const Cause cause{Trigger::Calibration, calibration.finding + (last ? "" : ", so loads not yet metered are tried")};
-  PayingMoves best = findPayingMoves(Board(hoped), agenda.memory, jobs, [&](const std::string&) { return cause; });
+  const auto causeOf = [&](const std::string&) {
+    return Cause{Trigger::Calibration, calibration.finding + (last ? "" : ", so loads not yet metered are tried")};
+  };
+  PayingMoves best = findPayingMoves(Board(hoped), agenda.memory, jobs, causeOf);
   real.searches += hoped.searches;
   if (best.steps.empty()) {
     calibration.movesLeft = 0;
-    agenda.notes.push_back({cause.trigger, Action::Kept, "", calibration.finding + "; nothing more is worth trying"});
+    const std::string reason = calibration.finding + "; nothing more is worth trying";
+    agenda.notes.push_back({Trigger::Calibration, Action::Kept, "", reason});
     return;
   }
   for (const Step& step : best.steps) agenda.memory.jobs.at(step.job).trialEndsAt = calibration.dueAt;
